@@ -1,0 +1,107 @@
+//! What can be done about a finding.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::{Document, Place};
+use crate::text::TextEdit;
+
+/// The kind of a fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Action {
+    /// Add a missing field.
+    AddField,
+    /// Fill a missing or empty file.
+    Initialize,
+    /// Save the file's bytes beside it and start again from the defaults.
+    BackupAndReset,
+    /// Make the text valid JSON.
+    RepairSyntax,
+    /// Bring back an earlier version, or entries of one.
+    Restore,
+    /// Any other change.
+    Edit,
+}
+
+/// Who may apply a fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Safety {
+    /// There is one reading, and nothing is dropped or invented.
+    Safe,
+    /// Data may be gone, or is guessed.
+    Unsafe,
+    /// Only a person can say whether this is right.
+    Choice,
+}
+
+impl Safety {
+    pub fn safe_if(certain: bool) -> Self {
+        if certain { Self::Safe } else { Self::Unsafe }
+    }
+}
+
+/// What a fix does.
+#[derive(Clone, Debug)]
+pub enum Change {
+    Edit(Arc<[TextEdit]>),
+    /// Replaces the whole text, after a backup.
+    Replace(Arc<str>),
+    /// Creates a file.
+    Create {
+        path: PathBuf,
+        text: String,
+    },
+    /// Writes the same text as plain UTF-8, which only the disk can do.
+    Reencode,
+    /// Makes a Framework Developer checkpoint.
+    Checkpoint,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub action: Action,
+    pub title: String,
+    pub safety: Safety,
+    pub change: Change,
+}
+
+impl Fix {
+    pub fn new(action: Action, safety: Safety, title: impl Into<String>, change: Change) -> Self {
+        Self { action, title: title.into(), safety, change }
+    }
+
+    pub fn edits(
+        action: Action,
+        safety: Safety,
+        title: impl Into<String>,
+        edits: impl IntoIterator<Item = TextEdit>,
+    ) -> Self {
+        Self::new(action, safety, title, Change::Edit(edits.into_iter().collect()))
+    }
+
+    pub fn edit(safety: Safety, title: impl Into<String>, edit: TextEdit) -> Self {
+        Self::edits(Action::Edit, safety, title, [edit])
+    }
+}
+
+/// Where a finding is now, for making its fixes.
+pub struct Site<'a> {
+    pub document: &'a Document,
+    pub root: Place<'a>,
+    /// The value that the finding marks, and its container.
+    pub place: Place<'a>,
+    pub parent: Option<Place<'a>>,
+    /// The format's defaults, with the present time filled in.
+    pub defaults: &'a serde_json::Value,
+}
+
+impl<'a> Site<'a> {
+    pub fn at(document: &'a Document, offset: usize, defaults: &'a serde_json::Value) -> Option<Self> {
+        let mut trail = document.trail(offset);
+        Some(Self { document, root: document.root()?, place: trail.pop()?, parent: trail.pop(), defaults })
+    }
+}

@@ -1,0 +1,129 @@
+//! Findings, their fixes, and edits that keep a file's style.
+
+pub mod edits;
+mod fix;
+mod spelling;
+mod style;
+
+pub use fix::{Action, Change, Fix, Safety, Site};
+pub use spelling::{nearest, same_but_for_style};
+pub use style::{Style, line_indent};
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+use crate::syntax::Document;
+use crate::text::Span;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The workflow's own tool rejects the file.
+    Error,
+    /// Its tool lets this through, but it breaks the written rules, contradicts another file or loses data.
+    Warning,
+    /// A reminder.
+    Info,
+}
+
+impl Severity {
+    /// The name that output and configuration use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Info => "info",
+        }
+    }
+}
+
+/// The other place that a finding is about.
+#[derive(Clone, Debug)]
+pub struct Related {
+    /// The file, if it is another one.
+    pub file: Option<(PathBuf, Document)>,
+    pub span: Span,
+    pub message: SmolStr,
+}
+
+/// Makes a finding's fixes when they are asked for. It must find its place through the [`Site`] and
+/// hold no offsets, because a finding outlives edits that move it.
+type Fixer = Arc<dyn Fn(&Site) -> Vec<Fix> + Send + Sync>;
+
+/// One mistake in one file.
+#[derive(Clone)]
+pub struct Finding {
+    pub code: SmolStr,
+    pub severity: Severity,
+    pub message: SmolStr,
+    pub span: Span,
+    /// For a missing field, its name.
+    pub missing: Option<SmolStr>,
+    pub related: Vec<Related>,
+    fixer: Option<Fixer>,
+}
+
+impl Finding {
+    pub fn new(code: &str, severity: Severity, span: Span, message: impl Into<SmolStr>) -> Self {
+        Self {
+            code: code.into(),
+            severity,
+            message: message.into(),
+            span,
+            missing: None,
+            related: Vec::new(),
+            fixer: None,
+        }
+    }
+
+    pub fn error(code: &str, span: Span, message: impl Into<SmolStr>) -> Self {
+        Self::new(code, Severity::Error, span, message)
+    }
+
+    pub fn warning(code: &str, span: Span, message: impl Into<SmolStr>) -> Self {
+        Self::new(code, Severity::Warning, span, message)
+    }
+
+    pub fn related(mut self, span: Span, message: &str) -> Self {
+        self.related.push(Related { file: None, span, message: message.into() });
+        self
+    }
+
+    pub fn related_in(mut self, path: impl Into<PathBuf>, document: &Document, span: Span, message: &str) -> Self {
+        self.related.push(Related { file: Some((path.into(), document.clone())), span, message: message.into() });
+        self
+    }
+
+    /// Sets the fixes, best first.
+    pub fn fixed_by<F: IntoIterator<Item = Fix>>(mut self, fixer: impl Fn(&Site) -> F + Send + Sync + 'static) -> Self {
+        self.fixer = Some(Arc::new(move |site| fixer(site).into_iter().collect()));
+        self
+    }
+
+    pub fn fixes(&self, site: &Site) -> Vec<Fix> {
+        self.fixer.as_ref().map_or_else(Vec::new, |fixer| fixer(site))
+    }
+
+    /// The finding with its places in this file moved.
+    pub fn moved(mut self, to: impl Fn(Span) -> Span) -> Self {
+        self.span = to(self.span);
+        self.related
+            .iter_mut()
+            .filter(|related| related.file.is_none())
+            .for_each(|related| related.span = to(related.span));
+        self
+    }
+
+    /// The JSON Pointer of the value at fault; for a missing field, the one it would have.
+    pub fn pointer(&self, document: &Document) -> String {
+        let pointer = document.pointer(self.span.start);
+        match &self.missing {
+            Some(name) => format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1")),
+            None => pointer,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Making a broken text valid JSON, from the edits that the parser's recovery proposes.
+
+mod merge;
+mod salvage;
+#[cfg(test)]
+mod tests;
+
+use crate::finding::{Action, Fix, Safety};
+use crate::syntax::{Document, Fault, FaultKind, Place};
+use crate::text::{Span, TextEdit, count, edits_between};
+
+/// Mending one fault can uncover another, as a dropped entry leaves a trailing comma.
+const MOST_ROUNDS: usize = 8;
+
+/// A way to make the whole document parse.
+pub struct Repair {
+    pub fix: Fix,
+    pub mended: Document,
+}
+
+/// The edits of one round, and what each unsure one keeps and drops.
+#[derive(Default)]
+struct Round {
+    edits: Vec<TextEdit>,
+    risks: Vec<String>,
+}
+
+/// Mends every fault together. There is no repair if one of them needs a person.
+pub fn repair(document: &Document) -> Option<Repair> {
+    let (mut mended, mut risks, mut rounds) = (document.clone(), Vec::new(), Vec::new());
+    while !mended.faults().is_empty() || inner_document(&mended).is_some() {
+        let round = round(&mended).filter(|_| rounds.len() < MOST_ROUNDS)?;
+        mended = mended.edited(&round.edits);
+        risks.extend(round.risks);
+        rounds.push(round.edits);
+    }
+    let edits = match &mut rounds[..] {
+        [] => return None,
+        [only] => disjoint(std::mem::take(only)),
+        _ => edits_between(&document.slice(document.span()), &mended.slice(mended.span())),
+    };
+    let mut seen = foldhash::HashSet::default();
+    risks.retain(|risk| seen.insert(risk.clone()));
+    let title = match document.faults() {
+        _ if !risks.is_empty() => risks.join("; "),
+        [] => "Decode the document, which was saved as a JSON string".into(),
+        [fault] => fault.kind.remedy().into(),
+        faults => format!("Repair {} syntax faults", faults.len()),
+    };
+    Some(Repair { fix: Fix::edits(Action::RepairSyntax, Safety::safe_if(risks.is_empty()), title, edits), mended })
+}
+
+/// What can be done about this fault alone, beside the repair of the whole.
+pub fn alternatives(document: &Document, fault: &Fault) -> Vec<Fix> {
+    match (fault.kind, &fault.edits[..]) {
+        (FaultKind::Conflict, _) => merge::sides(document, fault),
+        (FaultKind::TwoDocuments, [_, later]) => {
+            vec![Fix::edits(
+                Action::RepairSyntax,
+                Safety::Choice,
+                "Keep the earlier document and drop the later one",
+                [later.clone()],
+            )]
+        }
+        (_, []) => Vec::new(),
+        _ if document.faults().len() == 1 => Vec::new(),
+        (kind, edits) => {
+            let title =
+                Some(kind.remedy()).filter(|remedy| !remedy.is_empty()).unwrap_or("Drop the text after the document");
+            vec![Fix::edits(Action::RepairSyntax, Safety::safe_if(fault.certain), title, disjoint(edits.to_vec()))]
+        }
+    }
+}
+
+/// The document inside a root string, which comes of serialising twice.
+pub fn inner_document(document: &Document) -> Option<Document> {
+    let inner = Document::parse(document.sound_root()?.as_str()?);
+    let is_document = inner.sound_root()?.run().is_some() || inner_document(&inner).is_some();
+    is_document.then_some(inner)
+}
+
+fn round(document: &Document) -> Option<Round> {
+    let root = document.root()?;
+    if let Some(inner) = inner_document(document) {
+        let style = crate::finding::Style::of(document);
+        let text = inner.slice(inner.root()?.span()).replace("\r\n", "\n").replace('\n', style.line_end);
+        return Some(Round { edits: vec![TextEdit::replace(root.span(), text)], risks: Vec::new() });
+    }
+    if document.faults().iter().any(|fault| matches!(fault.kind, FaultKind::Conflict | FaultKind::ConflictEnd)) {
+        return merge::join(document);
+    }
+    let mut round = if root.is_cut_off() { salvage::close(document, root) } else { Round::default() };
+    let dropped = round.edits.first().map_or(usize::MAX, |edit| edit.span.start);
+    for fault in document.faults().iter().filter(|fault| !fault.kind.is_cut() && fault.span.start < dropped) {
+        let (edits, risk) = match (fault.kind, &fault.edits[..]) {
+            (_, []) => return None,
+            (FaultKind::TwoDocuments, [earlier, _]) => {
+                let lost = Document::parse(&document.slice(earlier.span)).root().map_or(0, values_in);
+                let risk = format!(
+                    "Keep the later document ({}) and drop the earlier one ({})",
+                    values(values_in(root)),
+                    values(lost)
+                );
+                (std::slice::from_ref(earlier), risk)
+            }
+            (FaultKind::StaleTail, [tail, ..]) => {
+                let bytes = count(tail.span.len(), "byte", "bytes");
+                (
+                    &fault.edits[..],
+                    format!("Keep the document ({}) and drop the {bytes} after it", values(values_in(root))),
+                )
+            }
+            (FaultKind::Placeholder, edits) => (
+                edits,
+                format!(
+                    "Keep the {} written and drop each '...'; what it stood for stays lost",
+                    values(values_in(root))
+                ),
+            ),
+            (kind, edits) => (edits, format!("{} (a guess)", kind.remedy())),
+        };
+        round.edits.extend(edits.iter().filter(|edit| edit.span.end <= dropped).cloned());
+        round.risks.extend((!fault.certain).then_some(risk));
+    }
+    // The closers of a cut-off file come after whatever else is added at that offset.
+    let closers = usize::from(root.is_cut_off());
+    round.edits.rotate_left(closers);
+    Some(round)
+}
+
+/// The edits that [`Document::edited`] would apply, in order. Editors refuse overlapping ones.
+fn disjoint(mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
+    edits.sort_by_key(|edit| edit.span);
+    let mut reached = Span::default();
+    edits.retain(|edit| {
+        let apart = edit.span.start >= reached.end;
+        reached = if apart { edit.span } else { reached };
+        apart
+    });
+    edits
+}
+
+/// How many scalars and empty containers a value holds.
+pub fn values_in(place: Place) -> usize {
+    match place.count() {
+        0 => usize::from(place.is_readable() && !place.is_cut_off()),
+        _ => place.entries().map(values_in).sum(),
+    }
+}
+
+fn values(number: usize) -> String {
+    count(number, "value", "values")
+}

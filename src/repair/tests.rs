@@ -1,0 +1,204 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::finding::Change;
+use crate::syntax::strategies::*;
+use crate::text::apply_edits;
+
+/// The text after the repair's own edits, which must be valid JSON and need no second repair.
+fn mend(text: &str) -> Option<(String, Safety)> {
+    let document = Document::parse(text);
+    let repair = repair(&document)?;
+    let Change::Edit(edits) = &repair.fix.change else { panic!("a repair is an edit") };
+    assert!(edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{text:?}: {edits:?}");
+    let mended = apply_edits(document.text(), edits).0.to_string();
+    assert!(serde_json::from_str::<serde::de::IgnoredAny>(&mended).is_ok(), "{text:?} became {mended:?}");
+    assert!(super::repair(&Document::parse(&mended)).is_none(), "{mended:?}");
+    Some((mended, repair.fix.safety))
+}
+
+fn value(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+#[track_caller]
+fn assert_mends(cases: &[(&str, &str)], safety: Safety) {
+    for (broken, mended) in cases {
+        assert_eq!(mend(broken), Some((mended.to_string(), safety)), "{broken}");
+    }
+}
+
+#[test]
+fn faults_with_one_reading_are_mended_safely_and_in_place() {
+    assert_mends(
+        &[
+            ("[1.50,]", "[1.50]"),
+            ("[1,,2 3]", "[1,2, 3]"),
+            (r#"{"a": "x" "b": "y"}"#, r#"{"a": "x", "b": "y"}"#),
+            ("{\r\n  // note\r\n  \"a\": 1 // \"why\"\r\n}", "{\r\n  \"a\": 1\r\n}"),
+            ("```json\n{}\n```\n", "{}\n"),
+            ("Here it is:\n\n```json\n{}\n```\n\nAll done now.\n", "{}\n"),
+            ("{a: True, 'b': None, “c”: 'it\\'s \"x\"'}", r#"{"a": true, "b": null, "c": "it's \"x\""}"#),
+            (r#"{"a": "x", b: "y"}"#, r#"{"a": "x", "b": "y"}"#),
+            (r#"{"a": [1}, "b": 2}"#, r#"{"a": [1], "b": 2}"#),
+            (r#"{"a": [{"x": 1}}, {"x": 2}]}"#, r#"{"a": [{"x": 1}, {"x": 2}]}"#),
+            (
+                "{\n  \"a\": {\n    \"b\": {\n    }},\n    \"c\": 1\n  },\n  \"d\": 2\n}",
+                "{\n  \"a\": {\n    \"b\": {\n    },\n    \"c\": 1\n  },\n  \"d\": 2\n}",
+            ),
+            ("{\n  \"a\": {\n    \"b\": 1,\n  \"d\": 2\n}", "{\n  \"a\": {\n    \"b\": 1\n  },\n  \"d\": 2\n}"),
+            (
+                r#"["C:\Users\new\table.txt", "C:\Temp\", "\\nas\Share"]"#,
+                r#"["C:\\Users\\new\\table.txt", "C:\\Temp\\", "\\\\nas\\Share"]"#,
+            ),
+            ("[\"a\tb\"]\0\0\0", "[\"a\\tb\"]"),
+            ("{\"a\": 1}\n{\"a\": 1}\n", "{\"a\": 1}\n"),
+            (r#""{\"a\": 12345678901234567890}""#, r#"{"a": 12345678901234567890}"#),
+            ("{\n  \"a\": \"x,\n  \"b\": \"y\n}", "{\n  \"a\": \"x\",\n  \"b\": \"y\"\n}"),
+            ("{\n  \"a: 1,\n  \"b: \"y\"\n}", "{\n  \"a\": 1,\n  \"b\": \"y\"\n}"),
+            (
+                "[\n  \"Is \"a\" or \"b\" it?\",\n  \"„c\" d\"\n]",
+                "[\n  \"Is \\\"a\\\" or \\\"b\\\" it?\",\n  \"„c\\\" d\"\n]",
+            ),
+            ("{\r\n  \"a\": \"x\r\ny\",\r\n  \"b\": 1\r\n}", "{\r\n  \"a\": \"x\\ny\",\r\n  \"b\": 1\r\n}"),
+        ],
+        Safety::Safe,
+    );
+}
+
+#[test]
+fn guesses_and_losses_are_unsafe() {
+    assert_mends(
+        &[
+            (r#"{"a": [1, 23"#, r#"{"a": [1]}"#),
+            (r#"{"a": "x", "b": {"c": "y"#, r#"{"a": "x"}"#),
+            ("{\n  \"a\": [\n    1,\n    tr\0\0", "{\n  \"a\": [\n    1\n  ]\n}\n"),
+            ("{\"a\": 1}\nd\": 2\n}\n", "{\"a\": 1}\n"),
+            ("{\"a\": 1}\n{\"a\": 2}\n", "{\"a\": 2}\n"),
+            ("[...rest, 1, …]", "[1]"),
+            ("[\n  1,\n  // ... the others\n  2\n]", "[\n  1,\n  2\n]"),
+            (r#"{"a": NaN, "b": done, "c": }"#, r#"{"a": null, "b": "done" }"#),
+            (r#"{"a": "x, "b": [{"c": "y}, {"c": "z"}]}"#, r#"{"a": "x", "b": [{"c": "y"}, {"c": "z"}]}"#),
+            (r#"{"a": "say "hi", then go", "b": 1}"#, r#"{"a": "say \"hi\", then go", "b": 1}"#),
+            (r#"["one\nmatch \d+"]"#, r#"["one\nmatch \\d+"]"#),
+        ],
+        Safety::Unsafe,
+    );
+}
+
+#[test]
+fn a_title_counts_what_is_kept_and_dropped() {
+    let title = repair(&Document::parse(r#"{"log": [{"a": 1}, {"a": 2}, {"a": 3, "b": "x"#)).unwrap().fix.title;
+    assert_eq!(
+        title,
+        "Close the cut-off file: keep 2 whole entries of 'log' and 1 value of the next, drop 1 half-written value and lose whatever followed"
+    );
+}
+
+fn conflict(ours: &str, base: &str, theirs: &str) -> String {
+    format!(
+        "[\n  {{\n<<<<<<< HEAD\n    {ours}\n{base}=======\n    {theirs}\n>>>>>>> topic\n    \"open\": true\n  }}\n]\n"
+    )
+}
+
+#[test]
+fn sides_that_only_added_are_joined_even_inside_an_entry() {
+    let (joined, safety) = mend(&conflict(r#""id": 1,"#, "", r#""id": 2,"#)).unwrap();
+    assert_eq!((value(&joined), safety), (json!([{"id": 1, "open": true}, {"id": 2, "open": true}]), Safety::Unsafe));
+}
+
+#[test]
+fn sides_that_changed_one_entry_are_left_to_a_person() {
+    let renumbered = conflict(r#""id": 1,"#, "||||||| base\n    \"id\": 0,\n", r#""id": 2,"#);
+    assert_eq!(mend(&renumbered), None);
+    let document = Document::parse(&conflict(r#""id": 1, "x": 1,"#, "", r#""id": 1, "x": 2,"#));
+    assert!(repair(&document).is_none());
+    let kept = |fix: &Fix| match &fix.change {
+        Change::Edit(edits) => (fix.safety, document.edited(edits).sound_root().unwrap().to_json()[0]["x"].clone()),
+        _ => panic!("a side is an edit"),
+    };
+    let sides: Vec<_> = alternatives(&document, &document.faults()[0]).iter().map(kept).collect();
+    assert_eq!(sides, [(Safety::Choice, json!(1)), (Safety::Choice, json!(2))]);
+}
+
+fn all_places<'a>(place: Place<'a>, found: &mut Vec<Place<'a>>) {
+    found.push(place);
+    place.entries().for_each(|entry| all_places(entry, found));
+}
+
+/// One mistake of a kind that agents make, at `place`, if it can be made there.
+fn damage(document: &Document, place: Place, kind: u8) -> Option<TextEdit> {
+    let (span, slot) = (place.span(), place.slot());
+    let comma = (slot.end > span.end).then(|| Span::new(slot.end - 1, slot.end));
+    let closer = place.run().map(|_| Span::new(span.end - 1, span.end));
+    Some(match kind % 11 {
+        0 => TextEdit::insert(place.last_entry()?.span().end, ","),
+        1 => TextEdit::replace(comma?, " "),
+        2 => TextEdit::replace(comma?, ",,"),
+        3 => TextEdit::insert(place.entry_span().start, "/* \"why\" */ "),
+        4 => TextEdit::replace(place.key_span()?, place.key()?),
+        5 => TextEdit::replace(span, format!("'{}'", place.as_str()?)),
+        6 => TextEdit::replace(span, format!("“{}”", place.as_str()?)),
+        7 => TextEdit::replace(span, if place.as_bool()? { "True" } else { "False" }),
+        8 => TextEdit::replace(closer?, if place.is_object() { "]" } else { "}" }),
+        9 => TextEdit::insert(span.end, document.slice(closer?)),
+        _ => TextEdit::delete(place.as_str().map(|_| Span::new(span.end - 1, span.end))?),
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_safe_repair_gives_back_the_original(original in plain_object(), layout: u8, kind: u8) {
+        let document = Document::parse(&laid_out(&original, layout));
+        let mut places = Vec::new();
+        all_places(document.root().unwrap(), &mut places);
+        for edit in places.iter().filter_map(|&place| damage(&document, place, kind)) {
+            let broken = document.edited(&[edit]);
+            let text = broken.text().to_string();
+            let mended = mend(&text);
+            if let Some((mended, Safety::Safe)) = &mended {
+                prop_assert_eq!(&value(mended), &original, "{}", text);
+            }
+            // Indentation leaves each of these mistakes one reading.
+            if layout % 5 < 2 {
+                prop_assert_eq!(mended.map(|(_, safety)| safety), Some(Safety::Safe), "{}", text);
+                prop_assert_eq!(broken.faults().len(), 1, "{}", text);
+            }
+        }
+    }
+
+    #[test]
+    fn every_repair_parses_and_needs_no_second(text in any_text(), keystrokes in keystrokes(4)) {
+        let mut text = ropey::Rope::from(text);
+        for keystroke in keystrokes {
+            keystroke.on(&text).apply(&mut text, &mut Default::default());
+            mend(&text.to_string());
+        }
+    }
+}
+
+proptest! {
+    // Each case is cut at every byte.
+    #![proptest_config(ProptestConfig { cases: 24, ..seeded() })]
+
+    #[test]
+    fn a_cut_anywhere_keeps_every_whole_entry_and_no_half(original in plain_object(), layout: u8) {
+        let text = laid_out(&original, layout);
+        let document = Document::parse(&text);
+        let mut places = Vec::new();
+        all_places(document.root().unwrap(), &mut places);
+        let leaves: Vec<_> = places.iter().filter(|place| place.count() == 0).map(|place| (document.pointer(place.span().start), place)).collect();
+        for cut in (1..places[0].span().end).filter(|&cut| text.is_char_boundary(cut)) {
+            let (mended, safety) = mend(&text[..cut]).unwrap();
+            prop_assert_eq!(safety, Safety::Unsafe, "{}", &text[..cut]);
+            let salvaged = value(&mended);
+            for (pointer, place) in &leaves {
+                let whole = place.span().end + usize::from(place.as_f64().is_some()) <= cut;
+                prop_assert_eq!(salvaged.pointer(pointer), original.pointer(pointer).filter(|_| whole), "{}", &text[..cut]);
+            }
+        }
+    }
+}

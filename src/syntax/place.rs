@@ -1,0 +1,363 @@
+//! Moving around the tree with absolute offsets.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashMapExt};
+
+use super::fault::Fault;
+use super::run::{Parts, Run};
+use super::tree::{Container, Contents, Entry, Integrity, Node, Value};
+use crate::text::Span;
+
+/// A value and where it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    node: &'a Node,
+    start: usize,
+    /// Its entry and that entry's index; the root has none.
+    entry: Option<(&'a Entry, usize)>,
+}
+
+/// The entries of a run, in order.
+pub(super) struct Entries<'a> {
+    leaf: std::slice::Iter<'a, Entry>,
+    branches: Vec<std::slice::Iter<'a, std::sync::Arc<Run>>>,
+}
+
+impl<'a> Entries<'a> {
+    pub fn new(run: &'a Run) -> Self {
+        match &run.parts {
+            Parts::Entries(entries) => Self { leaf: entries.iter(), branches: Vec::new() },
+            Parts::Runs(runs) => Self { leaf: [].iter(), branches: vec![runs.iter()] },
+        }
+    }
+}
+
+impl<'a> Iterator for Entries<'a> {
+    type Item = &'a Entry;
+
+    fn next(&mut self) -> Option<&'a Entry> {
+        loop {
+            if let Some(entry) = self.leaf.next() {
+                return Some(entry);
+            }
+            match self.branches.last_mut()?.next().map(|run| &run.parts) {
+                Some(Parts::Entries(entries)) => self.leaf = entries.iter(),
+                Some(Parts::Runs(runs)) => self.branches.push(runs.iter()),
+                None => drop(self.branches.pop()),
+            }
+        }
+    }
+}
+
+impl Run {
+    /// The run's entries, as if the run began at `start` with entry number `first`.
+    pub fn places(&self, start: usize, first: usize) -> impl Iterator<Item = Place<'_>> {
+        let mut at = start;
+        Entries::new(self).enumerate().map(move |(index, entry)| {
+            at += entry.width as usize;
+            Place::of(entry, at - entry.width as usize, first + index)
+        })
+    }
+
+    /// The runs it is made of, each with its offset and first index in this one. A leaf has none.
+    pub fn branches(&self) -> impl Iterator<Item = (usize, usize, &Run)> {
+        let runs = if let Parts::Runs(runs) = &self.parts { &runs[..] } else { &[] };
+        runs.iter().scan((0, 0), |next, run| {
+            let (start, first) = *next;
+            *next = (start + run.width as usize, first + run.count());
+            Some((start, first, &**run))
+        })
+    }
+
+    pub fn is_leaf(&self) -> bool {
+        self.height == 0
+    }
+
+    /// The last entry for which `reached(offset, index)` holds.
+    fn seek(&self, mut start: usize, reached: impl Fn(usize, usize) -> bool) -> Option<Place<'_>> {
+        let (mut run, mut first) = (self, 0);
+        while let Some(inner) =
+            run.branches().take_while(|&(offset, index, _)| reached(start + offset, first + index)).last()
+        {
+            (start, first, run) = (start + inner.0, first + inner.1, inner.2);
+        }
+        run.places(start, first).take_while(|place| reached(place.slot().start, place.index())).last()
+    }
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn root(node: &'a Node, start: usize) -> Self {
+        Self { node, start, entry: None }
+    }
+
+    fn of(entry: &'a Entry, at: usize, index: usize) -> Self {
+        Self { node: &entry.node, start: at + entry.value_start as usize, entry: Some((entry, index)) }
+    }
+
+    fn container(self) -> Option<&'a Container> {
+        self.node.container()
+    }
+
+    pub fn value(self) -> &'a Value {
+        &self.node.value
+    }
+
+    pub fn span(self) -> Span {
+        Span::new(self.start, self.start + self.node.len as usize)
+    }
+
+    /// The entry with the white space before it and the comma after it.
+    pub fn slot(self) -> Span {
+        self.entry.map_or(self.span(), |(entry, _)| {
+            Span::new(0, entry.width as usize).shifted(self.start - entry.value_start as usize)
+        })
+    }
+
+    /// From the key, if there is one, to the end of the value.
+    pub fn entry_span(self) -> Span {
+        Span::new(self.slot().start + self.entry.map_or(0, |(entry, _)| entry.start as usize), self.span().end)
+    }
+
+    pub fn key(self) -> Option<&'a str> {
+        self.entry?.0.key.as_deref()
+    }
+
+    /// The key with its quotes, also while it is too broken to be read.
+    pub fn key_span(self) -> Option<Span> {
+        let length = self.entry?.0.key_len as usize;
+        (length > 0).then(|| Span::new(0, length).shifted(self.entry_span().start))
+    }
+
+    /// What a finding about this value underlines: never a whole object or a long array.
+    pub fn mark(self) -> Span {
+        match self.container() {
+            Some(container) if container.entries.count > 0 || container.opener == 0 => self.opener(),
+            _ => self.span(),
+        }
+    }
+
+    pub fn opener(self) -> Span {
+        Span::new(self.start, self.start + self.container().map_or(0, |container| container.opener.into()))
+    }
+
+    /// Its position among its container's entries.
+    pub fn index(self) -> usize {
+        self.entry.map_or(0, |(_, index)| index)
+    }
+
+    pub fn as_str(self) -> Option<&'a str> {
+        if let Value::String(text) = self.value() { Some(text) } else { None }
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        if let Value::Bool(value) = self.value() { Some(*value) } else { None }
+    }
+
+    pub fn as_f64(self) -> Option<f64> {
+        if let Value::Number(text) = self.value() { text.parse().ok() } else { None }
+    }
+
+    /// The value if it is a whole number, as `4` and `4.0` are.
+    pub fn as_integer(self) -> Option<i64> {
+        let Value::Number(text) = self.value() else { return None };
+        text.parse().ok().or_else(|| self.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64))
+    }
+
+    /// A string's text or a number's spelling: `5` and `"5"` are one id.
+    pub fn as_id(self) -> Option<&'a str> {
+        if let Value::String(text) | Value::Number(text) = self.value() { Some(text) } else { None }
+    }
+
+    pub fn is_object(self) -> bool {
+        matches!(self.value(), Value::Object(_))
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self.value(), Value::Array(_))
+    }
+
+    pub fn is_readable(self) -> bool {
+        !matches!(self.value(), Value::Unreadable | Value::CutOff)
+    }
+
+    pub fn is_cut_off(self) -> bool {
+        self.container().map_or(matches!(self.value(), Value::CutOff), |container| container.cut_off)
+    }
+
+    /// Whether there is no syntax fault anywhere in it.
+    pub fn is_sound(self) -> bool {
+        self.container().map_or(self.is_readable(), |container| !container.contents().faults)
+    }
+
+    pub fn integrity(self) -> Integrity {
+        self.container().map_or(if self.is_readable() { Integrity::Whole } else { Integrity::Guessed }, |container| {
+            container.integrity
+        })
+    }
+
+    /// Whether what it lacks is really absent, and not just hidden by a syntax fault.
+    pub fn is_whole(self) -> bool {
+        self.integrity() == Integrity::Whole
+    }
+
+    /// The run of its entries and where that starts.
+    pub fn run(self) -> Option<(usize, &'a Run)> {
+        Some((self.opener().end, &self.container()?.entries))
+    }
+
+    pub fn has_duplicate_keys(self) -> bool {
+        self.container().is_some_and(|container| !container.shadowed.is_empty())
+    }
+
+    pub fn count(self) -> usize {
+        self.container().map_or(0, |container| container.entries.count() - container.shadowed.len())
+    }
+
+    /// Every entry as written, replaced members included.
+    pub fn all_entries(self) -> impl Iterator<Item = Place<'a>> {
+        self.run().into_iter().flat_map(|(start, run)| run.places(start, 0))
+    }
+
+    /// The items or members. Of members with one key the last counts, as in Node and Python.
+    pub fn entries(self) -> impl Iterator<Item = Place<'a>> {
+        let shadowed = self.container().map_or(&[][..], |container| &container.shadowed);
+        self.all_entries().filter(move |entry| shadowed.binary_search(&(entry.index() as u32)).is_err())
+    }
+
+    /// The items, if this is an array.
+    pub fn items(self) -> impl Iterator<Item = Place<'a>> {
+        self.is_array().then(|| self.all_entries()).into_iter().flatten()
+    }
+
+    pub fn get(self, key: &str) -> Option<Place<'a>> {
+        self.is_object().then(|| self.entries().find(|member| member.key() == Some(key)))?
+    }
+
+    /// The string under `key`.
+    pub fn text(self, key: &str) -> Option<&'a str> {
+        self.get(key)?.as_str()
+    }
+
+    pub fn nth(self, index: usize) -> Option<Place<'a>> {
+        let (start, run) = self.run()?;
+        run.seek(start, |_, first| first <= index).filter(|place| place.index() == index)
+    }
+
+    pub fn last_entry(self) -> Option<Place<'a>> {
+        self.nth(self.run()?.1.count().checked_sub(1)?)
+    }
+
+    /// The last entry whose slot starts at or before `offset`.
+    pub fn entry_before(self, offset: usize) -> Option<Place<'a>> {
+        let (start, run) = self.run()?;
+        run.seek(start, |slot, _| slot <= offset)
+    }
+
+    /// The value at a JSON Pointer below this one.
+    pub fn at(self, pointer: &str) -> Option<Place<'a>> {
+        pointer.split('/').skip(1).try_fold(self, |place, step| match place.value() {
+            Value::Array(_) => place.nth(step.parse().ok()?),
+            _ => place.get(&step.replace("~1", "/").replace("~0", "~")),
+        })
+    }
+
+    /// The value for serde_json. Numbers lose their spelling, and what is unreadable becomes null.
+    pub fn to_json(self) -> serde_json::Value {
+        match self.value() {
+            Value::Null | Value::Unreadable | Value::CutOff => serde_json::Value::Null,
+            Value::Bool(value) => (*value).into(),
+            Value::Number(text) => text.parse().map_or_else(|_| f64::MAX.into(), serde_json::Value::Number),
+            Value::String(text) => text.as_str().into(),
+            Value::Array(_) => self.entries().map(Place::to_json).collect(),
+            Value::Object(_) => self.entries().filter_map(|member| Some((member.key()?, member.to_json()))).collect(),
+        }
+    }
+
+    /// JSON equality: neither the order of members nor the spelling of a number matters.
+    pub fn same_value(self, other: Place) -> bool {
+        match (self.value(), other.value()) {
+            (Value::Null, Value::Null) => true,
+            (Value::Bool(left), Value::Bool(right)) => left == right,
+            (Value::String(left), Value::String(right)) => left == right,
+            // Long numbers may differ in digits that a float cannot hold.
+            (Value::Number(left), Value::Number(right)) => {
+                left == right || left.len().max(right.len()) < 16 && self.as_f64() == other.as_f64()
+            }
+            (Value::Array(_), Value::Array(_)) => {
+                self.count() == other.count()
+                    && self.entries().zip(other.entries()).all(|(left, right)| left.same_value(right))
+            }
+            (Value::Object(_), Value::Object(_)) if self.count() == other.count() => {
+                let mut theirs = HashMap::with_capacity(other.count());
+                theirs.extend(other.entries().map(|member| (member.key(), member)));
+                self.entries().all(|member| theirs.get(&member.key()).is_some_and(|&twin| member.same_value(twin)))
+            }
+            _ => false,
+        }
+    }
+
+    /// A hash that agrees with [`Place::same_value`].
+    pub fn value_hash(self) -> u64 {
+        let mut hasher = FixedState::default().build_hasher();
+        std::mem::discriminant(self.value()).hash(&mut hasher);
+        match self.value() {
+            Value::Bool(value) => value.hash(&mut hasher),
+            Value::String(text) => text.hash(&mut hasher),
+            Value::Number(text) if text.len() >= 16 => text.hash(&mut hasher),
+            Value::Number(_) => self.as_f64().map(|number| (number + 0.0).to_bits()).hash(&mut hasher),
+            Value::Array(_) => self.entries().for_each(|item| item.value_hash().hash(&mut hasher)),
+            _ => {
+                let member = |member: Place| FixedState::default().hash_one((member.key(), member.value_hash()));
+                self.entries().map(member).fold(0, u64::wrapping_add).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+
+    /// Visits this value, and each below it that holds what `wanted` looks for.
+    fn search(self, wanted: &impl Fn(Contents) -> bool, visit: &mut impl FnMut(Place<'a>)) {
+        fn descend<'a>(
+            run: &'a Run,
+            start: usize,
+            first: usize,
+            wanted: &impl Fn(Contents) -> bool,
+            visit: &mut impl FnMut(Place<'a>),
+        ) {
+            if !wanted(run.contents) {
+                return;
+            }
+            run.branches()
+                .for_each(|(offset, index, inner)| descend(inner, start + offset, first + index, wanted, visit));
+            for place in run.is_leaf().then(|| run.places(start, first)).into_iter().flatten() {
+                if place.entry.is_some_and(|(entry, _)| wanted(entry.contents())) {
+                    place.search(wanted, visit);
+                }
+            }
+        }
+        visit(self);
+        if let Some((start, run)) = self.run() {
+            descend(run, start, 0, wanted, visit);
+        }
+    }
+
+    pub(super) fn collect_faults(self, found: &mut Vec<Fault>) {
+        self.search(&|contents| contents.faults, &mut |place| {
+            let own = place.entry.and_then(|(entry, _)| entry.faults.as_deref()).map_or(&[][..], Vec::as_slice);
+            let inner = place.container().map_or(&[][..], |container| &container.faults);
+            for (faults, origin) in [(own, place.slot().start), (inner, place.start)] {
+                found.extend(faults.iter().map(|fault| fault.clone().moved(|span| span.shifted(origin))));
+            }
+        });
+    }
+
+    /// Every object in here that has a key twice.
+    pub fn objects_with_duplicate_keys(self) -> Vec<Place<'a>> {
+        let mut found = Vec::new();
+        self.search(&|contents| contents.duplicate_keys, &mut |place| {
+            found.extend(place.has_duplicate_keys().then_some(place))
+        });
+        found
+    }
+}

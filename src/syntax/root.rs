@@ -1,0 +1,286 @@
+//! Finding the document in a file, and explaining what lies before and after it.
+
+use ropey::Rope;
+
+use super::bare::literal;
+use super::brackets::Token;
+use super::fault::{Fault, FaultKind};
+use super::parser::{Parser, TooDeep};
+use super::place::Place;
+use super::reuse::OldTree;
+use super::source::is_space;
+use super::tree::{Node, Value};
+use super::trivia::{HORIZON, is_invisible};
+use crate::text::{Span, TextEdit};
+
+/// A parsed file.
+#[derive(Clone, Debug)]
+pub(super) struct Tree {
+    /// The root and its offset, unless the file holds no document.
+    pub root: Option<(usize, Node)>,
+    /// Every fault, in text order.
+    pub faults: Vec<Fault>,
+    pub entries_read: usize,
+}
+
+impl Tree {
+    pub fn failed(kind: FaultKind, span: Span) -> Self {
+        Self { root: None, faults: vec![Fault::new(kind, span, false, [])], entries_read: 0 }
+    }
+
+    /// Trusts the brackets first. If they do not balance, indentation may show which one is at fault.
+    pub fn parse(text: &Rope, old: Option<OldTree>) -> Self {
+        let (mut tree, layout_matters) = Self::read(text, old, false);
+        if layout_matters && tree.bracket_cost() > 0 {
+            let unchanged = Default::default();
+            let first_reading =
+                tree.root.as_ref().map(|(start, root)| OldTree { root, start: *start, changes: &unchanged });
+            let (by_layout, _) = Self::read(text, old.or(first_reading), true);
+            let ends_badly =
+                |fault: &Fault| fault.kind.is_cut() || fault.kind.is_limit() || fault.kind == FaultKind::StaleTail;
+            tree.entries_read += by_layout.entries_read;
+            if by_layout.faults != tree.faults
+                && by_layout.bracket_cost() <= tree.bracket_cost()
+                && !by_layout.faults.iter().any(ends_badly)
+            {
+                return Self { entries_read: tree.entries_read, ..by_layout };
+            }
+        }
+        if let Some(stray) = tree.faults.iter_mut().find(|fault| fault.kind == FaultKind::StrayCloser) {
+            stray.certain &= !has_rival(text, stray.span.start);
+        }
+        tree
+    }
+
+    /// About how many brackets this reading has to add, drop or change.
+    fn bracket_cost(&self) -> usize {
+        let cost = |fault: &Fault| match fault.kind {
+            FaultKind::WrongCloser
+            | FaultKind::StrayCloser
+            | FaultKind::MissingCloser
+            | FaultKind::MissingOpener
+            | FaultKind::MissingKey => 1,
+            FaultKind::StaleTail | FaultKind::CutOff => 2,
+            _ => 0,
+        };
+        self.faults.iter().map(cost).sum()
+    }
+
+    fn read(text: &Rope, old: Option<OldTree>, by_layout: bool) -> (Self, bool) {
+        let mut parser = Parser::new(text, old, by_layout);
+        let root = match parser.file() {
+            Ok(root) => root,
+            Err(TooDeep(at)) => {
+                let first = parser.source.character(at).map_or(0, char::len_utf8);
+                return (Self::failed(FaultKind::TooDeep, Span::new(at, at + first)), false);
+            }
+        };
+        let mut faults = parser.faults;
+        if let Some((start, node)) = &root {
+            Place::root(node, *start).collect_faults(&mut faults);
+        }
+        faults.sort_by_key(|fault| fault.span.start);
+
+        (Self { root, faults, entries_read: parser.entries_read }, parser.layout_matters)
+    }
+}
+
+/// Whether the bracket too many could as well be an earlier doubled one, which would nest differently.
+fn has_rival(text: &Rope, stray: usize) -> bool {
+    let closer = text.byte(stray);
+    let before: Vec<u8> = text.bytes_at(stray).reversed().take(HORIZON).collect();
+    before.windows(3).any(|backwards| backwards == [b',', closer, closer])
+}
+
+impl Parser<'_> {
+    fn file(&mut self) -> Result<Option<(usize, Node)>, TooDeep> {
+        let length = self.source.text.len_bytes();
+        let first = self.wrapping(0);
+        if first >= length {
+            self.faults.clear();
+            self.report(FaultKind::Blank, Span::empty(0), false, []);
+            return Ok(None);
+        }
+        if let Some(scalar) = self.lone_scalar(first) {
+            return Ok(Some((first, scalar)));
+        }
+        let headless = self.token(first) == Token::Member;
+        let Some(start) = Some(first).filter(|_| headless).or_else(|| self.document_start(first)) else {
+            self.faults.clear();
+            let span = self.first_line(first);
+            self.report(FaultKind::NotJson, span, false, []);
+            return Ok(None);
+        };
+        if start > first {
+            let prose = Span::new(first, start);
+            let (span, certain) =
+                (self.first_line(first), !self.source.slice(prose).contains(['{', '}', '[', ']', '"']));
+            self.report(FaultKind::Prose, Span::new(first, span.end.min(start)), certain, [TextEdit::delete(prose)]);
+        }
+        let mut root =
+            (start, if headless { self.headless_object(start, Some(0))? } else { self.value(start, Some(0))? });
+        while let Some(later) = self.tail(root.0, &root.1)? {
+            root = later;
+        }
+        Ok(Some(root))
+    }
+
+    fn lone_scalar(&mut self, start: usize) -> Option<Node> {
+        let first_fault = self.faults.len();
+        let word = self.word_end(start);
+        let scalar = match self.source.byte(start) {
+            Some(b'"') => self.lone_string(start),
+            _ => literal(&self.source.slice(Span::new(start, word))).map(|value| (word, value)),
+        };
+        let whole = scalar.filter(|(end, _)| self.wrapping(*end) >= self.source.text.len_bytes());
+        if whole.is_none() {
+            self.faults.truncate(first_fault);
+        }
+        whole.map(|(end, value)| Node::new(end - start, value))
+    }
+
+    /// The first bracket that starts a line, or failing that, one that starts a member.
+    fn document_start(&mut self, first: usize) -> Option<usize> {
+        let (mut at, mut inline) = (first, None);
+        let mut starts_line = true;
+        while let Some(byte) = self.source.byte(at) {
+            if matches!(byte, b'{' | b'[') {
+                let next = self.space(at + 1).at;
+                let is_label = byte == b'['
+                    && self.token(next) == Token::Other
+                    && self.source.byte(next).is_some_and(|byte| byte.is_ascii_alphabetic());
+                if starts_line && !is_label {
+                    return inline
+                        .filter(|&earlier| self.source.line_end(earlier) < self.space(earlier + 1).at)
+                        .or(Some(at));
+                }
+                if inline.is_none() && byte == b'{' && self.token(next) == Token::Member {
+                    inline = Some(at);
+                }
+            }
+            let stop = self.source.find(at + 1, |byte| b"{[\n\r".contains(&byte));
+            let next = self.space(stop);
+            (at, starts_line) = (next.at, next.indent.is_some());
+        }
+        inline
+    }
+
+    /// Skips and reports what is often wrapped around a document, and gives the next token.
+    fn wrapping(&mut self, mut at: usize) -> usize {
+        loop {
+            let next = self.space(at);
+            let start = next.at;
+            let (kind, end) = match self.source.character(start) {
+                Some('\0') => (FaultKind::NulPadding, self.source.find(start, |byte| byte != 0)),
+                Some('`') if self.source.starts_with(start, "```") => (
+                    FaultKind::CodeFence,
+                    self.source.find(start, |byte| byte != b'`' && !byte.is_ascii_alphanumeric()),
+                ),
+                Some(odd) if is_invisible(odd) => (FaultKind::OddSpace, start + odd.len_utf8()),
+                Some('/') if let Some(end) = self.comment_end(start) => (FaultKind::Comment, end),
+                _ => match self.conflict_marker(next) {
+                    Some(end) => {
+                        at = end;
+                        continue;
+                    }
+                    None => return start,
+                },
+            };
+            let span = Span::new(start, end);
+            let removal = match kind {
+                FaultKind::NulPadding | FaultKind::OddSpace => TextEdit::delete(span),
+                _ if at == 0 => TextEdit::delete(Span::new(start, self.space(end).at)),
+                _ => self.removal(next, span),
+            };
+            // Both fences are one mistake.
+            match self.faults.iter_mut().rev().take(4).find(|fault| {
+                kind == FaultKind::CodeFence && matches!(fault.kind, FaultKind::CodeFence | FaultKind::Prose)
+            }) {
+                Some(opening) => opening.edits.push(removal),
+                None => self.report(kind, span, true, [removal]),
+            }
+            at = end;
+        }
+    }
+
+    /// The start of the line at `start`, as much as is worth underlining.
+    fn first_line(&mut self, start: usize) -> Span {
+        let end = self.source.find_before(start, start + 200, |byte| byte == b'\n' || byte == b'\r');
+        Span::new(start, self.source.text.char_to_byte(self.source.text.byte_to_char(end)))
+    }
+
+    /// The offset after the last byte that is neither white space nor padding.
+    fn content_end(&mut self) -> usize {
+        let text = self.source.text;
+        text.len_bytes()
+            - text.bytes_at(text.len_bytes()).reversed().take_while(|&byte| is_space(byte) || byte == 0).count()
+    }
+
+    /// Reports what follows `root`. A later, different document is given back: it is the newer one.
+    fn tail(&mut self, start: usize, root: &Node) -> Result<Option<(usize, Node)>, TooDeep> {
+        let (document, last) = (Place::root(root, start), self.content_end());
+        if document.is_cut_off() {
+            let leaf = std::iter::successors(Some(document), |place| place.last_entry()).last().unwrap_or(document);
+            let token = if leaf.span().len() == 0 { leaf.entry_span() } else { leaf.span() };
+            let in_string = matches!(leaf.value(), Value::CutOff)
+                && self.source.byte(token.start) == Some(b'"')
+                && self.string_end(token.start, b'"').is_none();
+            let span = Span::new(self.source.text.char_to_byte(self.source.text.byte_to_char(last - 1)), last);
+            self.report(if in_string { FaultKind::CutInString } else { FaultKind::CutOff }, span, false, []);
+            return Ok(None);
+        }
+        let mut end = document.span().end;
+        loop {
+            let next = self.wrapping(end);
+            if next >= last {
+                return Ok(None);
+            }
+            let (span, rest) = (self.first_line(next), Span::new(end, last));
+            if let Some(b'{' | b'[') = self.source.byte(next) {
+                let first_fault = self.faults.len();
+                let second = self.value(next, Some(0))?;
+                let later = Place::root(&second, next);
+                let follower = self.wrapping(later.span().end);
+                self.faults.truncate(first_fault);
+                let alone = follower >= last || matches!(self.source.byte(follower), Some(b'{' | b'['));
+                if alone && later.is_sound() && later.same_value(document) {
+                    self.report(
+                        FaultKind::WrittenTwice,
+                        span,
+                        true,
+                        [TextEdit::delete(Span::new(end, later.span().end))],
+                    );
+                    end = later.span().end;
+                    continue;
+                }
+                if alone && !later.is_cut_off() && later.is_object() == document.is_object() {
+                    // The first edit drops the earlier document, and the second the later one.
+                    let sides =
+                        [TextEdit::delete(Span::new(start, next)), TextEdit::delete(Span::new(end, later.span().end))];
+                    self.report(FaultKind::TwoDocuments, span, false, sides);
+                    return Ok(Some((next, second)));
+                }
+            }
+            let head = self.source.text.char_to_byte(self.source.text.byte_to_char(last.min(next + HORIZON)));
+            let text = self.source.slice(Span::new(next, head));
+            let is_only = |characters: &[char]| {
+                head == last && text.chars().all(|c| characters.contains(&c) || c.is_ascii_whitespace())
+            };
+            // An indented closer is more likely the end of an older, longer document.
+            let indented = self.space(end).indent.is_some_and(|indent| indent > 0) && text.len() > 1;
+            let (kind, certain) = if is_only(&[',', ';']) {
+                (FaultKind::TrailingComma, true)
+            } else if is_only(&['}', ']']) && !indented {
+                (FaultKind::StrayCloser, true)
+            } else if head == last && !text.contains(['{', '}', '[', ']', '"']) && text.contains(' ') {
+                (FaultKind::Prose, true)
+            } else {
+                (FaultKind::StaleTail, false)
+            };
+            self.faults.retain(|fault| fault.span.start < end);
+            self.report(kind, span, certain, [TextEdit::delete(rest)]);
+            self.wrapping(last);
+            return Ok(None);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! A container's entries as a shallow tree of shared runs, so that an edit rebuilds only one path
+//! through it, however many entries there are.
+
+use std::any::Any;
+use std::sync::{Arc, OnceLock};
+
+use super::reuse::Basis;
+use super::tree::{Contents, Entry};
+
+/// The most entries in a leaf, and runs in a branch. Small in tests, so that small texts have deep trees.
+const FAN_OUT: usize = if cfg!(any(test, fuzzing)) { 4 } else { 32 };
+
+/// Consecutive entries of one container.
+#[derive(Debug)]
+pub struct Run {
+    pub(super) parts: Parts,
+    pub(super) count: u32,
+    pub(super) width: u32,
+    pub(super) height: u8,
+    pub(super) casts_doubt: bool,
+    pub(super) contents: Contents,
+    pub(super) basis: Basis,
+    memo: Memo,
+}
+
+/// What a run is made of.
+#[derive(Debug)]
+pub enum Parts {
+    Entries(Box<[Entry]>),
+    Runs(Box<[Arc<Run>]>),
+}
+
+/// Results that were computed from a run, and live as long as it does.
+#[derive(Debug, Default)]
+struct Memo(OnceLock<Box<(u64, Box<dyn Any + Send + Sync>, Memo)>>);
+
+impl Run {
+    fn new(parts: Parts) -> Self {
+        let (mut count, mut width, mut height, mut casts_doubt) = (0, 0, 0, false);
+        let (mut contents, mut basis) = (Contents::default(), None::<Basis>);
+        let mut add = |part_count: u32, part_width: u32, doubt: bool, inner: Contents, part: Basis| {
+            basis = Some(basis.map_or(part, |before| before.followed_by(part, width)));
+            (count, width) = (count + part_count, width + part_width);
+            (casts_doubt, contents) = (casts_doubt || doubt, contents.with(inner));
+        };
+        match &parts {
+            Parts::Entries(entries) => {
+                entries
+                    .iter()
+                    .for_each(|entry| add(1, entry.width, entry.casts_doubt(), entry.contents(), entry.basis));
+            }
+            Parts::Runs(runs) => {
+                runs.iter().for_each(|run| add(run.count, run.width, run.casts_doubt, run.contents, run.basis));
+                height = runs[0].height + 1;
+            }
+        }
+        let basis = basis.unwrap_or(Basis::NEVER);
+        Self { parts, count, width, height, casts_doubt, contents, basis, memo: Memo::default() }
+    }
+
+    /// Thin runs are rebuilt, not reused, so that they merge with their neighbours.
+    pub(super) fn is_half_full(&self) -> bool {
+        let parts = match &self.parts {
+            Parts::Entries(entries) => entries.len(),
+            Parts::Runs(runs) => runs.len(),
+        };
+        parts * 2 >= FAN_OUT
+    }
+
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    /// The value remembered under `key`, computed on first use. It must not depend on where the run lies.
+    pub fn memo<T: Any + Send + Sync>(&self, key: u64, compute: impl FnOnce() -> T) -> &T {
+        let mut slot = &self.memo;
+        while let Some(cell) = slot.0.get() {
+            match cell.1.downcast_ref() {
+                Some(value) if cell.0 == key => return value,
+                _ => slot = &cell.2,
+            }
+        }
+        // Computing may add cells, and so may another thread: append wherever the chain ends by then.
+        let mut cell = Box::new((key, Box::new(compute()) as Box<dyn Any + Send + Sync>, Memo::default()));
+        while let Err(refused) = slot.0.set(cell) {
+            cell = refused;
+            slot = &slot.0.wait().2;
+        }
+        slot.0.wait().1.downcast_ref().expect("the cell was just made with this type")
+    }
+}
+
+/// Gathers new entries and old runs, in order, into one run.
+#[derive(Default)]
+pub(super) struct RunBuilder {
+    entries: Vec<Entry>,
+    /// Finished runs by height. Higher ones come earlier in the text.
+    levels: Vec<Vec<Arc<Run>>>,
+}
+
+impl RunBuilder {
+    pub fn push_entry(&mut self, entry: Entry) {
+        if self.entries.len() == FAN_OUT {
+            self.seal_below(0);
+        }
+        self.entries.push(entry);
+    }
+
+    pub fn push_run(&mut self, run: Arc<Run>) {
+        self.seal_below(run.height.into());
+        self.add(run);
+    }
+
+    pub fn finish(mut self) -> Run {
+        if self.levels.is_empty() {
+            return Run::new(Parts::Entries(self.entries.into()));
+        }
+        let mut top = 0;
+        while top < self.levels.len() {
+            self.seal_below(top);
+            top += 1;
+        }
+        Run::new(Parts::Runs(self.levels.pop().unwrap_or_default().into()))
+    }
+
+    fn add(&mut self, run: Arc<Run>) {
+        let height = usize::from(run.height);
+        if self.levels.len() <= height {
+            self.levels.resize_with(height + 1, Vec::new);
+        }
+        if self.levels[height].len() == FAN_OUT {
+            self.seal_level(height);
+        }
+        self.levels[height].push(run);
+    }
+
+    /// Wraps everything that is lower than `height` into runs of that height.
+    fn seal_below(&mut self, height: usize) {
+        if !self.entries.is_empty() {
+            let entries = std::mem::take(&mut self.entries);
+            self.add(Arc::new(Run::new(Parts::Entries(entries.into()))));
+        }
+        (0..height).for_each(|level| self.seal_level(level));
+    }
+
+    fn seal_level(&mut self, height: usize) {
+        if let Some(runs) = self.levels.get_mut(height).filter(|runs| !runs.is_empty()) {
+            let branch = Run::new(Parts::Runs(std::mem::take(runs).into()));
+            self.add(Arc::new(branch));
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Reading bytes from a rope while noting how far the reader has looked.
+
+use std::borrow::Cow;
+
+use ropey::Rope;
+
+use crate::text::Span;
+
+pub(super) struct Source<'a> {
+    pub text: &'a Rope,
+    end: usize,
+    chunk: &'a str,
+    chunk_start: usize,
+    /// One past the last offset that was looked at.
+    pub seen: usize,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(text: &'a Rope) -> Self {
+        Self { text, end: text.len_bytes(), chunk: "", chunk_start: 0, seen: 0 }
+    }
+
+    pub fn looked_up_to(&mut self, end: usize) {
+        self.seen = self.seen.max(end);
+    }
+
+    /// The rest of the chunk that holds `at`; empty at the end of the text.
+    #[inline]
+    fn rest(&mut self, at: usize) -> &'a [u8] {
+        if at.wrapping_sub(self.chunk_start) >= self.chunk.len() {
+            if at >= self.end {
+                return &[];
+            }
+            (self.chunk, self.chunk_start, _, _) = self.text.chunk_at_byte(at);
+        }
+        &self.chunk.as_bytes()[at - self.chunk_start..]
+    }
+
+    #[inline]
+    pub fn byte(&mut self, at: usize) -> Option<u8> {
+        self.looked_up_to(at + 1);
+        self.rest(at).first().copied()
+    }
+
+    /// The first offset from `at` whose byte `stop` accepts, or the end of the text.
+    #[inline]
+    pub fn find(&mut self, at: usize, stop: impl Fn(u8) -> bool) -> usize {
+        self.find_before(at, usize::MAX, stop)
+    }
+
+    /// As [`Source::find`], but gives up at `limit`.
+    #[inline]
+    pub fn find_before(&mut self, mut at: usize, limit: usize, stop: impl Fn(u8) -> bool) -> usize {
+        loop {
+            let rest = self.rest(at);
+            let rest = &rest[..rest.len().min(limit.saturating_sub(at))];
+            let passed = rest.iter().position(|&byte| stop(byte));
+            at += passed.unwrap_or(rest.len());
+            if passed.is_some() || rest.is_empty() {
+                self.looked_up_to(at + 1);
+                return at;
+            }
+        }
+    }
+
+    pub fn starts_with(&mut self, at: usize, prefix: &str) -> bool {
+        prefix.bytes().enumerate().all(|(index, byte)| self.byte(at + index) == Some(byte))
+    }
+
+    /// The character that starts at `at`, if one does.
+    pub fn character(&mut self, at: usize) -> Option<char> {
+        self.byte(at)?;
+        let character = self.chunk.get(at - self.chunk_start..)?.chars().next()?;
+        self.looked_up_to(at + character.len_utf8());
+        Some(character)
+    }
+
+    pub fn slice(&mut self, span: Span) -> Cow<'a, str> {
+        self.looked_up_to(span.end);
+        let local =
+            span.start.checked_sub(self.chunk_start).and_then(|start| self.chunk.get(start..start + span.len()));
+        local.map_or_else(|| span.of(self.text), Cow::Borrowed)
+    }
+
+    /// Past the spaces and tabs at `at`.
+    #[inline]
+    pub fn skip_spaces(&mut self, at: usize) -> usize {
+        self.find(at, |byte| !matches!(byte, b' ' | b'\t'))
+    }
+
+    pub fn line_end(&mut self, at: usize) -> usize {
+        self.find(at, is_line_end)
+    }
+
+    /// Whether only spaces lie between `at` and the end of its line.
+    pub fn ends_line(&mut self, at: usize) -> bool {
+        let next = self.skip_spaces(at);
+        self.byte(next).is_none_or(|byte| is_line_end(byte) || byte == 0)
+    }
+
+    /// Whether only white space and NULs, which a crash leaves behind, are left.
+    pub fn ends_text(&mut self, at: usize) -> bool {
+        self.find(at, |byte| !is_space(byte) && byte != 0) >= self.end
+    }
+}
+
+pub(super) fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+pub(super) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
+}

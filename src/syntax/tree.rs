@@ -1,0 +1,125 @@
+//! The syntax tree. Every offset in it is relative, so a subtree stays valid when text moves.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::fault::Fault;
+use super::reuse::Basis;
+use super::run::Run;
+
+/// A value and the number of bytes it takes.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub(super) len: u32,
+    pub(super) value: Value,
+}
+
+/// What stands at a place in the document.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    /// As spelt, so that `1.50` and integers of any size survive.
+    Number(SmolStr),
+    String(SmolStr),
+    Array(Arc<Container>),
+    Object(Arc<Container>),
+    /// Missing, or readable only by a guess. No rule judges it.
+    Unreadable,
+    /// The file ends before this value does.
+    CutOff,
+}
+
+/// How far a container's list of entries can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Integrity {
+    Whole,
+    /// The entries belong here, but some may be missing.
+    Partial,
+    /// A bracket was guessed, so entries may belong to another container.
+    Guessed,
+}
+
+/// An array or an object.
+#[derive(Debug)]
+pub struct Container {
+    pub(super) entries: Run,
+    /// The length of the opening bracket: 0 where it is missing.
+    pub(super) opener: u8,
+    pub(super) cut_off: bool,
+    pub(super) integrity: Integrity,
+    /// Faults outside any entry, relative to the container's start.
+    pub(super) faults: Box<[Fault]>,
+    /// The sorted indices of members whose key occurs again later.
+    pub(super) shadowed: Box<[u32]>,
+}
+
+/// An item or a member, from the white space before it to the comma after it.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub(super) width: u32,
+    pub(super) key: Option<SmolStr>,
+    /// Where the key starts, or the value if there is no key.
+    pub(super) start: u32,
+    pub(super) key_len: u32,
+    pub(super) value_start: u32,
+    pub(super) node: Node,
+    pub(super) faults: Option<Arc<Vec<Fault>>>,
+    pub(super) basis: Basis,
+}
+
+impl Node {
+    pub(super) fn new(len: usize, value: Value) -> Self {
+        Self { len: len as u32, value }
+    }
+
+    pub(super) fn container(&self) -> Option<&Container> {
+        match &self.value {
+            Value::Array(container) | Value::Object(container) => Some(container),
+            _ => None,
+        }
+    }
+}
+
+/// What lies somewhere below a node, so that searches skip the clean parts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Contents {
+    pub faults: bool,
+    pub duplicate_keys: bool,
+    pub depth: u16,
+}
+
+impl Contents {
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            faults: self.faults || other.faults,
+            duplicate_keys: self.duplicate_keys || other.duplicate_keys,
+            depth: self.depth.max(other.depth),
+        }
+    }
+}
+
+impl Container {
+    pub(super) fn contents(&self) -> Contents {
+        let inner = self.entries.contents;
+        inner.with(Contents {
+            faults: !self.faults.is_empty() || self.cut_off,
+            duplicate_keys: !self.shadowed.is_empty(),
+            depth: inner.depth + 1,
+        })
+    }
+}
+
+impl Entry {
+    pub(super) fn contents(&self) -> Contents {
+        let own = Contents { faults: self.faults.is_some(), ..Contents::default() };
+        self.node.container().map_or(own, |container| own.with(container.contents()))
+    }
+
+    /// Whether this entry may hide or have swallowed entries of its container.
+    pub(super) fn casts_doubt(&self) -> bool {
+        self.faults.iter().flat_map(|faults| faults.iter()).any(Fault::may_hide_entries)
+            || self.node.container().is_some_and(|inner| inner.integrity == Integrity::Guessed)
+    }
+}
