@@ -1,0 +1,187 @@
+//! Checking a text or a project.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::config::{Config, Subject};
+use crate::engine::{self, Fixer};
+use crate::finding::{self, Action, Safety, Severity};
+use crate::host::{Disk, discover, now};
+use crate::syntax::Document;
+use crate::text::Position;
+use crate::workspace::{File, Memory, Workspace, normalize};
+
+/// Why a check could not run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No built-in format has this kind.
+    #[error("there is no kind '{0}'")]
+    UnknownKind(String),
+    /// The path is not a folder.
+    #[error("{} is not a folder", .0.display())]
+    NotAFolder(PathBuf),
+    /// A `stateward.toml` or one of its schemas has a mistake. The text gives its place.
+    #[error("{0}")]
+    Configuration(String),
+}
+
+/// One mistake in one file. Lines and columns start at 1, and columns count characters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule, such as `missing-field`.
+    pub code: String,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong, for people. The wording may change.
+    pub message: String,
+    /// The JSON Pointer of the value at fault; for a missing field, the one it would have.
+    pub pointer: String,
+    /// The line on which the marked text starts.
+    pub line: usize,
+    /// The column in which it starts.
+    pub column: usize,
+    /// The line on which it ends.
+    pub end_line: usize,
+    /// The column just after it.
+    pub end_column: usize,
+    /// What can be done about it, best first.
+    pub fixes: Vec<Fix>,
+    /// The other places that it is about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Location>,
+}
+
+/// Something that can be done about a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What kind of fix it is.
+    pub action: Action,
+    /// What it does, and what it keeps and loses.
+    pub title: String,
+    /// Whether it drops and invents nothing.
+    pub safe: bool,
+}
+
+/// Another place that a finding is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// The file.
+    pub path: PathBuf,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column, from 1.
+    pub column: usize,
+    /// What is there.
+    pub message: String,
+}
+
+/// A checked file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct FileReport {
+    /// The path from the folder that was checked.
+    pub path: PathBuf,
+    /// Its format, such as `agentful-state`.
+    pub kind: String,
+    /// Empty for a clean file.
+    pub findings: Vec<Finding>,
+}
+
+impl Finding {
+    /// `name` gives the path to show for a file.
+    pub(crate) fn new(
+        finding: &finding::Finding,
+        fixes: &[finding::Fix],
+        document: &Document,
+        path: &Path,
+        name: &dyn Fn(&Path) -> PathBuf,
+    ) -> Self {
+        let [start, end] =
+            [finding.span.start, finding.span.end].map(|offset| Position::for_people(document.text(), offset));
+        let location = |related: &finding::Related| {
+            let (path, document) = related.file.as_ref().map_or((path, document), |(path, document)| (path, document));
+            let Position { line, column } = Position::for_people(document.text(), related.span.start);
+            Location { path: name(path), line, column, message: related.message.to_string() }
+        };
+        Self {
+            code: finding.code.to_string(),
+            severity: finding.severity,
+            message: finding.message.to_string(),
+            pointer: finding.pointer(document),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            fixes: fixes
+                .iter()
+                .map(|fix| Fix { action: fix.action, title: fix.title.clone(), safe: fix.safety == Safety::Safe })
+                .collect(),
+            related: finding.related.iter().map(location).collect(),
+        }
+    }
+}
+
+fn findings(
+    subject: &Subject,
+    file: &File,
+    workspace: &dyn Workspace,
+    name: &dyn Fn(&Path) -> PathBuf,
+) -> Vec<Finding> {
+    let (fixer, document) = (Fixer::new(subject, file, workspace, now()), file.shown());
+    engine::check(subject, file, workspace)
+        .iter()
+        .map(|finding| Finding::new(finding, &fixer.fixes(finding), &document, &subject.path, name))
+        .collect()
+}
+
+/// Checks `text` as a file of a built-in `kind`, alone: neither the disk nor git is read.
+///
+/// ```
+/// let findings = stateward::check_text("agentful-state", r#"{"initialized": "2026-03-04T08:00:00Z"}"#)?;
+/// assert_eq!(findings[0].code, "missing-field");
+/// assert_eq!(findings[0].pointer, "/version");
+/// # Ok::<(), stateward::Error>(())
+/// ```
+pub fn check_text(kind: &str, text: impl AsRef<[u8]>) -> Result<Vec<Finding>, Error> {
+    let config = Config::none();
+    let subject = config.treat_as(config.format(kind).ok_or_else(|| Error::UnknownKind(kind.into()))?, Path::new(""));
+    Ok(findings(&subject, &File::from_bytes(text.as_ref()), &Memory::default(), &Path::to_path_buf))
+}
+
+/// Finds and checks every workflow file below `folder`, as `stateward check` does.
+pub fn check_project(folder: impl AsRef<Path>) -> Result<Vec<FileReport>, Error> {
+    let root = std::path::absolute(&folder)
+        .ok()
+        .filter(|root| root.is_dir())
+        .ok_or_else(|| Error::NotAFolder(folder.as_ref().into()))?;
+    let (root, disk) = (normalize(&root), Disk::default());
+    let found = discover(&root, &disk);
+    if let Some(problem) = found.configs.iter().find_map(|config| config.problems.first()) {
+        let at = Position::for_people(problem.document.text(), problem.finding.span.start);
+        return Err(Error::Configuration(format!(
+            "{}:{}:{}: {}",
+            problem.path.display(),
+            at.line,
+            at.column,
+            problem.finding.message
+        )));
+    }
+    let name = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
+    let files = found
+        .subjects
+        .values()
+        .map(|subject| (subject, disk.file(&subject.path)))
+        .filter(|(subject, file)| subject.is_ours(file.document()));
+    Ok(files
+        .map(|(subject, file)| FileReport {
+            path: name(&subject.path),
+            kind: subject.format.kind().into(),
+            findings: findings(subject, &file, &disk, &name),
+        })
+        .collect())
+}

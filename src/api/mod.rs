@@ -1,0 +1,5 @@
+//! The library's public surface. Programs rely on it, so it is small and holds only plain data.
+
+mod check;
+
+pub use check::{Error, FileReport, Finding, Fix, Location, check_project, check_text};

@@ -1,0 +1,37 @@
+//! `--output json`. Programs rely on it: add fields, but never change or drop one.
+
+use serde::Serialize;
+
+use super::Report;
+use crate::api::Finding;
+use crate::cli::terminal::{relative, say};
+
+#[derive(Serialize)]
+struct Output<'a> {
+    version: u32,
+    valid: bool,
+    files: Vec<File<'a>>,
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: String,
+    kind: &'a str,
+    findings: Vec<Finding>,
+}
+
+pub(super) fn print(report: &Report) {
+    let files = report.files.iter().map(|file| File {
+        path: relative(&file.path),
+        kind: &file.kind,
+        findings: file
+            .findings
+            .iter()
+            .map(|(finding, fixes)| {
+                Finding::new(finding, fixes, &file.document, &file.path, &|path| relative(path).into())
+            })
+            .collect(),
+    });
+    say(&serde_json::to_string_pretty(&Output { version: 1, valid: report.is_valid(), files: files.collect() })
+        .unwrap_or_default());
+}

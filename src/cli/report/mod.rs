@@ -1,0 +1,84 @@
+//! The findings of a run, and the forms in which they are printed.
+
+mod json;
+mod text;
+
+use std::path::PathBuf;
+
+use super::selection::Selection;
+use crate::config::Subject;
+use crate::engine::{self, Fixer};
+use crate::finding::{Finding, Fix, Severity};
+use crate::host::{Disk, now};
+use crate::syntax::Document;
+use crate::workspace::File;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Output {
+    /// Annotated source, for people
+    #[default]
+    Text,
+    Json,
+}
+
+pub struct Report {
+    pub files: Vec<CheckedFile>,
+    strict: bool,
+}
+
+pub struct CheckedFile {
+    pub path: PathBuf,
+    pub kind: String,
+    /// Empty for a file that is missing or unreadable.
+    pub document: Document,
+    pub findings: Vec<(Finding, Vec<Fix>)>,
+}
+
+impl CheckedFile {
+    pub fn new(subject: &Subject, file: &File, disk: &Disk) -> Self {
+        let fixer = Fixer::new(subject, file, disk, now());
+        let with_fixes = |finding: Finding| {
+            let fixes = fixer.fixes(&finding);
+            (finding, fixes)
+        };
+        let findings = engine::check(subject, file, disk).into_iter().map(with_fixes).collect();
+        Self { path: subject.path.clone(), kind: subject.format.kind().into(), document: file.shown(), findings }
+    }
+}
+
+impl Report {
+    pub fn of(selection: &Selection, disk: &Disk, strict: bool) -> Self {
+        let mut files: Vec<CheckedFile> = Vec::new();
+        for problem in selection.configs.iter().flat_map(|config| &config.problems) {
+            let finding = (problem.finding.clone(), Vec::new());
+            match files.iter_mut().find(|file| file.path == problem.path) {
+                Some(file) => file.findings.push(finding),
+                None => files.push(CheckedFile {
+                    path: problem.path.clone(),
+                    kind: "configuration".into(),
+                    document: problem.document.clone(),
+                    findings: vec![finding],
+                }),
+            }
+        }
+        files.extend(
+            selection.subjects.iter().map(|subject| CheckedFile::new(subject, &selection.file(subject, disk), disk)),
+        );
+        Self { files, strict }
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        self.files.iter().flat_map(|file| &file.findings).filter(|(finding, _)| finding.severity == severity).count()
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.count(Severity::Error) == 0 && !(self.strict && self.count(Severity::Warning) > 0)
+    }
+
+    pub fn print(&self, output: Output) {
+        match output {
+            Output::Text => text::print(self),
+            Output::Json => json::print(self),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Reading a configuration and its schemas, and placing each mistake.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Config, Ignore, Level, Problem};
+use crate::finding::{Finding, nearest};
+use crate::formats::{self, Format, Glob, Manifest};
+use crate::rules::VALUE_MISMATCH;
+use crate::schema::{Schema, SchemaError};
+use crate::syntax::Document;
+use crate::text::{Span, printable, quoted};
+use crate::workspace::{File, Workspace, normalize};
+
+/// The code of every mistake in a configuration or a schema. It cannot be silenced.
+const CODE: &str = "configuration";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    /// The layout of this file. There has been only one.
+    version: Option<Spanned<u32>>,
+    #[serde(default)]
+    severity: BTreeMap<Spanned<String>, Level>,
+    #[serde(default)]
+    ignore: Vec<Spanned<Ignore>>,
+    #[serde(default)]
+    files: BTreeMap<Spanned<String>, Vec<Glob>>,
+    #[serde(default)]
+    format: Vec<Manifest>,
+}
+
+struct Loader<'a> {
+    config: Config,
+    path: &'a Path,
+    document: Document,
+    workspace: &'a dyn Workspace,
+}
+
+impl Config {
+    pub fn load(path: &Path, workspace: &dyn Workspace) -> Self {
+        let file = workspace.file(path);
+        let config = Config { folder: path.with_file_name(""), sources: vec![path.into()], ..Config::default() };
+        let document = file.document().cloned().unwrap_or_else(|| Document::parse(""));
+        let mut loader = Loader { config, path, document, workspace };
+        match toml::from_str(&loader.document.text().to_string()) {
+            _ if file.document().is_none() => loader.report(0..0, "The configuration cannot be read as UTF-8 text"),
+            Ok(written) => loader.take(written),
+            Err(error) => loader.report(error.span().unwrap_or(0..0), &printable(error.message())),
+        }
+        loader.config
+    }
+}
+
+impl Loader<'_> {
+    fn report(&mut self, span: Range<usize>, message: &str) {
+        let finding = Finding::error(CODE, Span::new(span.start, span.end), message);
+        self.config.problems.push(Problem { path: self.path.into(), document: self.document.clone(), finding });
+    }
+
+    /// Reports `name` unless it is one of `known`.
+    fn expect(&mut self, name: &Spanned<String>, what: &str, known: &[String]) -> bool {
+        let is_known = known.contains(name.get_ref());
+        if !is_known {
+            let hint = nearest(name.get_ref(), known.iter().map(String::as_str))
+                .map(|meant| format!("; did you mean {}?", quoted(meant)));
+            self.report(
+                name.span(),
+                &format!("There is no {what} {}{}", quoted(name.get_ref()), hint.unwrap_or_default()),
+            );
+        }
+        is_known
+    }
+
+    fn take(&mut self, written: Written) {
+        if let Some(version) = written.version.filter(|version| *version.get_ref() != 1) {
+            return self.report(
+                version.span(),
+                "This release reads version 1 of stateward.toml; a later version needs a later release",
+            );
+        }
+        let mut codes: Vec<String> =
+            formats::all_rules().map(|rule| rule.code).chain([VALUE_MISMATCH]).map(Into::into).collect();
+        for manifest in written.format {
+            codes.extend(manifest.rules.codes().map(Into::into));
+            self.add_format(manifest);
+        }
+        codes.extend(self.config.formats.iter().flat_map(|format| format.schema().codes()));
+        for (code, level) in written.severity {
+            if self.expect(&code, "code", &codes) {
+                self.config.levels.insert(code.into_inner(), level);
+            }
+        }
+        for ignore in written.ignore {
+            let (span, ignore) = (ignore.span(), ignore.into_inner());
+            if let Some(pointer) = ignore
+                .pointer
+                .as_ref()
+                .filter(|pointer| !pointer.get_ref().is_empty() && !pointer.get_ref().starts_with('/'))
+            {
+                self.report(pointer.span(), "A pointer starts with a slash, as in /decisions/*/source");
+            } else if ignore.code.is_none() && ignore.files.is_empty() && ignore.pointer.is_none() {
+                self.report(span, "An ignore needs a code, files or a pointer");
+            } else if ignore.code.as_ref().is_none_or(|code| self.expect(code, "code", &codes)) {
+                self.config.ignores.push(ignore);
+            }
+        }
+        let kinds: Vec<String> = self.config.formats().map(|format| format.kind().into()).collect();
+        for (kind, globs) in written.files {
+            self.expect(&kind, "kind", &kinds);
+            let format = self.config.format(kind.get_ref()).cloned();
+            self.config.more_files.extend(format.map(|format| (format, globs)));
+        }
+    }
+
+    fn add_format(&mut self, manifest: Manifest) {
+        let (kind, folder) = (manifest.kind.get_ref(), self.config.folder.clone());
+        let stays_inside = |path: &str| normalize(&folder.join(path)).starts_with(&folder);
+        let mistake = match () {
+            () if self.config.format(kind).is_some() => format!("The kind {} exists already", quoted(kind)),
+            () if kind.is_empty() || !kind.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) => {
+                "A kind is made of letters, digits, '-' and '_'".into()
+            }
+            () if manifest.files.is_empty() && manifest.shared_name.is_none() => "A format needs 'files'".into(),
+            () if manifest.required
+                && manifest.create.is_none()
+                && manifest.files.iter().all(|glob| glob.literal().is_none()) =>
+            {
+                "A required format needs a path without wildcards, in 'files' or 'create'".into()
+            }
+            () if manifest.reset && manifest.defaults.is_none() => "A format with 'reset' needs 'defaults'".into(),
+            () if !manifest.create.as_deref().is_none_or(stays_inside) => "'create' leaves the project".into(),
+            () => String::new(),
+        };
+        if !mistake.is_empty() {
+            return self.report(manifest.kind.span(), &mistake);
+        }
+        let sources = RefCell::new(Vec::new());
+        let read = |path: &Path| {
+            sources.borrow_mut().push(path.to_owned());
+            self.read_schema(path)
+        };
+        let loaded = Schema::load(&normalize(&folder.join(manifest.schema.get_ref())), &read)
+            .and_then(|schema| schema.verify().map(|()| schema));
+        self.config.sources.extend(sources.take());
+        match loaded {
+            Ok(schema) => {
+                self.config.formats.push(Arc::new(Format::new(manifest, Some(folder), || schema, Vec::new())))
+            }
+            Err(error) => self.report_schema(error, manifest.schema.span()),
+        }
+    }
+
+    fn read_schema(&self, path: &Path) -> Result<serde_json::Value, SchemaError> {
+        let name = quoted(&path.strip_prefix(&self.config.folder).unwrap_or(path).to_string_lossy());
+        // Without a file, the error is placed where the schema is named.
+        let refusal = |cause: &str| SchemaError {
+            file: PathBuf::new(),
+            pointer: String::new(),
+            message: format!("The schema {name} {cause}"),
+        };
+        if !self.workspace.is_inside(path, &self.config.folder) {
+            return Err(refusal("lies outside the project, the folder of stateward.toml"));
+        }
+        match self.workspace.file(path) {
+            File::Missing => Err(refusal("does not exist")),
+            File::Unreadable(cause) => Err(refusal(&format!("cannot be read: {cause}"))),
+            file => {
+                let document = file.document().ok_or_else(|| refusal("is not UTF-8 text"))?;
+                let broken = || SchemaError { file: path.into(), ..refusal("is not valid JSON") };
+                document
+                    .sound_root()
+                    .map(|root| root.to_json())
+                    .filter(|schema| schema.is_object() || schema.is_boolean())
+                    .ok_or_else(broken)
+            }
+        }
+    }
+
+    fn report_schema(&mut self, error: SchemaError, named_at: Range<usize>) {
+        let file = if error.file.as_os_str().is_empty() { File::Missing } else { self.workspace.file(&error.file) };
+        let Some(document) = file.document() else { return self.report(named_at, &error.message) };
+        let finding = match document.faults().first() {
+            Some(fault) => Finding::error(CODE, fault.span, fault.kind.message()),
+            None => Finding::error(
+                CODE,
+                document.root().and_then(|root| root.at(&error.pointer)).map(|place| place.mark()).unwrap_or_default(),
+                error.message,
+            ),
+        };
+        let finding = finding.related_in(
+            self.path,
+            &self.document,
+            Span::new(named_at.start, named_at.end),
+            "This format is off until the schema is mended",
+        );
+        self.config.problems.push(Problem { path: error.file, document: document.clone(), finding });
+    }
+}

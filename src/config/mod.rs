@@ -1,0 +1,165 @@
+//! `stateward.toml`: severities, ignores, more globs, and a project's own formats.
+
+mod load;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use serde::Deserialize;
+
+use crate::finding::{Finding, Severity};
+use crate::formats::{self, Format, Glob};
+use crate::syntax::Document;
+use crate::workspace::relative_text;
+
+pub const FILE_NAME: &str = "stateward.toml";
+
+/// The settings for the files below one folder. Without a file they are empty, and the built-in formats apply.
+#[derive(Default)]
+pub struct Config {
+    pub folder: PathBuf,
+    levels: HashMap<String, Level>,
+    ignores: Vec<Ignore>,
+    more_files: Vec<(Arc<Format>, Vec<Glob>)>,
+    formats: Vec<Arc<Format>>,
+    /// The mistakes in it and its schemas. What they are in is left out, and the rest applies.
+    pub problems: Vec<Problem>,
+    /// The files that it was made from.
+    pub sources: Vec<PathBuf>,
+}
+
+/// A mistake in a configuration file or a schema.
+pub struct Problem {
+    pub path: PathBuf,
+    pub document: Document,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warning,
+    Info,
+    Off,
+}
+
+/// Silences the findings that match all of the parts it has.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ignore {
+    code: Option<toml::Spanned<String>>,
+    #[serde(default)]
+    files: Vec<Glob>,
+    /// This value and all below it. `*` stands for any one step.
+    pointer: Option<toml::Spanned<String>>,
+}
+
+/// A file of ours: where it is, its format, and the settings for it.
+#[derive(Clone)]
+pub struct Subject {
+    pub path: PathBuf,
+    /// The folder that its format's paths start from.
+    pub project: PathBuf,
+    pub format: Arc<Format>,
+    pub config: Arc<Config>,
+    /// Whether other tools use its name, so that its text must show it to be ours.
+    has_shared_name: bool,
+}
+
+impl Subject {
+    /// Whether the file is ours, given its text.
+    pub fn is_ours(&self, document: Option<&Document>) -> bool {
+        !self.has_shared_name || document.is_some_and(|document| self.format.recognises(document))
+    }
+}
+
+impl Config {
+    pub fn none() -> Arc<Self> {
+        static NONE: LazyLock<Arc<Config>> = LazyLock::new(Arc::default);
+        NONE.clone()
+    }
+
+    /// The project's own formats, which go first, and then the built-in ones.
+    pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
+        self.formats.iter().chain(formats::built_in())
+    }
+
+    pub fn format(&self, kind: &str) -> Option<&Arc<Format>> {
+        self.formats().find(|format| format.kind() == kind)
+    }
+
+    /// Every glob that starts from this configuration's folder.
+    pub fn own_globs(&self) -> impl Iterator<Item = &Glob> {
+        self.formats.iter().flat_map(|format| format.globs()).chain(self.more_files.iter().flat_map(|(_, globs)| globs))
+    }
+
+    /// What the file at `path` is, going by its name. See [`Subject::is_ours`].
+    pub fn identify(self: &Arc<Self>, path: &Path) -> Option<Subject> {
+        let relative = relative_text(path, &self.folder).unwrap_or_default();
+        if self.sources.iter().any(|source| source == path) || crate::workspace::is_backup(&relative) {
+            return None;
+        }
+        if let Some((format, _)) =
+            self.more_files.iter().find(|(_, globs)| globs.iter().any(|glob| glob.matches(&relative)))
+        {
+            let project = format.project_of(path).map_or(self.folder.as_path(), |(project, _)| project);
+            return Some(self.subject(format, path, project, false));
+        }
+        self.formats().find_map(|format| {
+            format.project_of(path).map(|(project, is_certain)| self.subject(format, path, project, !is_certain))
+        })
+    }
+
+    /// The file at `path` as one of `format`, whatever its name.
+    pub fn treat_as(self: &Arc<Self>, format: &Arc<Format>, path: &Path) -> Subject {
+        let project = format.project_of(path).map(|(project, _)| project).or(format.anchor()).or(path.parent());
+        self.subject(format, path, project.unwrap_or(path), false)
+    }
+
+    fn subject(self: &Arc<Self>, format: &Arc<Format>, path: &Path, project: &Path, has_shared_name: bool) -> Subject {
+        Subject {
+            path: path.into(),
+            project: project.into(),
+            format: format.clone(),
+            config: self.clone(),
+            has_shared_name,
+        }
+    }
+
+    /// Applies the severities and ignores to the findings of the file at `path`.
+    pub fn adjust(&self, path: &Path, document: Option<&Document>, findings: &mut Vec<Finding>) {
+        if self.levels.is_empty() && self.ignores.is_empty() {
+            return;
+        }
+        let relative = relative_text(path, &self.folder).unwrap_or_default();
+        let ignores: Vec<&Ignore> = self
+            .ignores
+            .iter()
+            .filter(|ignore| ignore.files.is_empty() || ignore.files.iter().any(|glob| glob.matches(&relative)))
+            .collect();
+        findings.retain_mut(|finding| {
+            finding.severity = match self.levels.get(finding.code.as_str()) {
+                Some(Level::Off) => return false,
+                Some(Level::Error) => Severity::Error,
+                Some(Level::Warning) => Severity::Warning,
+                Some(Level::Info) => Severity::Info,
+                None => finding.severity,
+            };
+            !ignores.iter().any(|ignore| ignore.covers(finding, document))
+        });
+    }
+}
+
+impl Ignore {
+    fn covers(&self, finding: &Finding, document: Option<&Document>) -> bool {
+        let is_below = |pattern: &toml::Spanned<String>| {
+            let pointer = document.map(|document| finding.pointer(document)).unwrap_or_default();
+            let mut steps = pointer.split('/');
+            pattern.get_ref().split('/').all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step))
+        };
+        self.code.as_ref().is_none_or(|code| *code.get_ref() == finding.code)
+            && self.pointer.as_ref().is_none_or(is_below)
+    }
+}

@@ -1,0 +1,105 @@
+//! Checking a file and fixing it. The command line, the server and the library all come through here.
+
+mod fixing;
+mod project;
+mod recovery;
+#[cfg(test)]
+mod tests;
+
+pub use fixing::{Fixed, Fixer};
+pub use project::{missing_files, result_draft};
+
+use crate::config::Subject;
+use crate::finding::Finding;
+use crate::repair::inner_document;
+use crate::rules::Check;
+use crate::syntax::{Document, FaultKind};
+use crate::text::{Span, Unit, quoted};
+use crate::workspace::{Content, File, Workspace, relative_text};
+
+/// Every finding of `file`, in text order.
+pub fn check(subject: &Subject, file: &File, workspace: &dyn Workspace) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    match file {
+        File::Missing => {
+            let name = relative_text(&subject.path, &subject.project).unwrap_or_default();
+            findings.push(Finding::error(
+                "missing-file",
+                Span::default(),
+                format!("The required file {} does not exist", quoted(&name)),
+            ));
+        }
+        File::Unreadable(cause) => {
+            findings.push(Finding::error("unreadable", Span::default(), format!("The file cannot be read: {cause}")))
+        }
+        File::Text(content) => check_text(subject, content, workspace, &mut findings),
+    }
+    subject.config.adjust(&subject.path, file.document(), &mut findings);
+    findings.sort_by_key(|finding| finding.span.start);
+    findings
+}
+
+fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, findings: &mut Vec<Finding>) {
+    let document = &content.document;
+    if let Some(undecodable) = &content.undecodable {
+        let line = Unit::Utf8.position(document.text(), undecodable.at).line + 1;
+        let message = format!(
+            "Line {line} is not valid {}; the file was probably saved in another encoding, or cut off. Save it as UTF-8",
+            content.marked_as.unwrap_or("UTF-8")
+        );
+        return findings.push(Finding::error(
+            "encoding",
+            Span::new(undecodable.at, undecodable.at + '\u{fffd}'.len_utf8()),
+            message,
+        ));
+    }
+    if looks_like_utf_16(document) {
+        return findings.push(Finding::error("encoding", Span::default(), "Line 1 has a NUL beside every letter; the file is probably UTF-16 without a byte order mark. Save it as UTF-8"));
+    }
+    if let Some(encoding) =
+        content.marked_as.filter(|&encoding| encoding != "UTF-8" || !subject.format.manifest.reads_byte_order_mark)
+    {
+        let what = if encoding == "UTF-8" {
+            "starts with a byte order mark".into()
+        } else {
+            format!("is saved as {encoding}")
+        };
+        findings.push(Finding::warning(
+            "byte-order-mark",
+            Span::default(),
+            format!("The file {what}; the workflow's own reader will fail on it"),
+        ));
+    }
+    let mut in_conflict = false;
+    for fault in document.faults() {
+        // A conflict is one mistake, reported at its first marker.
+        if !(in_conflict && fault.kind == FaultKind::ConflictEnd) {
+            findings.push(Finding::error(
+                if fault.kind.is_limit() { "limit-exceeded" } else { "syntax" },
+                fault.span,
+                smol_str::SmolStr::new_static(fault.kind.message()),
+            ));
+        }
+        in_conflict |= fault.kind == FaultKind::Conflict;
+    }
+    let Some(root) = document.root() else { return };
+    if inner_document(document).is_some() {
+        let quote = Span::new(root.span().start, root.span().start + 1);
+        return findings.push(Finding::error(
+            "syntax",
+            quote,
+            "The whole document is inside a JSON string; it was encoded twice",
+        ));
+    }
+    let mut found = Vec::new();
+    subject
+        .format
+        .check(&Check { document, root, path: &subject.path, project: &subject.project, workspace }, &mut found);
+    findings.append(&mut found);
+}
+
+/// Such bytes are valid UTF-8, but "repairing" their NULs would wreck the text.
+fn looks_like_utf_16(document: &Document) -> bool {
+    let start: Vec<bool> = document.text().bytes().take(4).map(|byte| byte == 0).collect();
+    start == [false, true, false, true] || start == [true, false, true, false]
+}

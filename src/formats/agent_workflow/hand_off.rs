@@ -1,0 +1,186 @@
+//! A result against its task, which may live on only in git's history, and against what git says changed.
+
+use std::path::PathBuf;
+
+use super::scope::{Scope, tidy};
+use super::{ACTIVE_TASK, RESULTS, TASKS, is_active_task_file, texts};
+use crate::finding::edits::{self, NewEntry};
+use crate::finding::{Finding, Fix, Safety, Severity, Site};
+use crate::rules::Example::{InRepository, With};
+use crate::rules::{Check, Example, Rule};
+use crate::syntax::{Document, Place};
+use crate::text::{Span, count, join_some, json_string, quoted};
+use crate::workspace::{File, is_backup, relative_text};
+
+const fn rule(code: &'static str, bad: Example, good: Example, explanation: &'static str) -> Rule {
+    let beside =
+        &[("task", With(r#"{"id": "retry", "allowed_changes": ["src/upload/**", "docs/agent-results/retry.json"]}"#))];
+    Rule { code, severity: Severity::Warning, explanation, kind: "result", bad, good, beside }
+}
+
+pub(super) const RULES: &[Rule] = &[
+    rule(
+        "task-mismatch",
+        With(r#"{"task_id": "rename"}"#),
+        With(r#"{"task_id": "retry"}"#),
+        "A result's id, path or source commit is not the one that its task gives. The task is looked for in `docs/agent-tasks/`, then in the git history of `ACTIVE_TASK.json`.",
+    ),
+    rule(
+        "out-of-scope",
+        With(r#"{"changed_files": ["Cargo.toml"]}"#),
+        With(r#"{"changed_files": ["src/upload/retry.rs"]}"#),
+        "A changed file is not covered by both the task's `allowed_changes` and its `completion_commit_contract`, or is covered by `forbidden_changes` without being allowed by name. No fix widens the scope or hides the change.",
+    ),
+    rule(
+        "unreported-change",
+        InRepository(r#"{"changed_files": []}"#, &["src/upload/retry.rs"]),
+        InRepository(r#"{"changed_files": ["src/upload/retry.rs"]}"#, &["src/upload/retry.rs"]),
+        "Git shows a path as changed since the result's `source_commit`, and `changed_files` omits it. Only the active task's result is checked.",
+    ),
+];
+
+/// A result's task.
+pub struct Task {
+    /// Where it is, unless it is only in history.
+    pub path: Option<PathBuf>,
+    pub document: Document,
+}
+
+fn is_hash(text: &str) -> bool {
+    (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The path of the result from its project. For a file that lies elsewhere, the one it claims.
+fn own_path(check: &Check) -> Option<String> {
+    relative_text(check.path, check.project)
+        .filter(|path| path.starts_with(RESULTS))
+        .or_else(|| Some(check.root.text("result_path")?.into()))
+}
+
+pub fn task_of(check: &Check) -> Option<Task> {
+    let (id, own_path) = (check.root.text("task_id")?, own_path(check)?);
+    let (folder, active) =
+        (check.workspace.folder(&check.project.join(TASKS), "*.json"), check.project.join(ACTIVE_TASK));
+    let field = |file: &File, name: &str| Some(file.document()?.root()?.text(name)?.to_owned());
+    // A broken task may be the right one, and an older version of it would be the wrong one.
+    if folder.broken().any(|(path, file)| field(file, "id").map_or(*path == active, |other| other == id)) {
+        return None;
+    }
+    let task = |(path, file): &(PathBuf, File), on_disk: bool| {
+        Some(Task { path: on_disk.then(|| path.clone()), document: file.document()?.clone() })
+    };
+    let names_result =
+        |(_, file): &&(PathBuf, File)| field(file, "result_contract").is_some_and(|path| path == own_path);
+    let mut present: Vec<_> = folder.with("id", id).collect();
+    present.sort_by_key(|(path, _)| *path != active);
+    if let Some(exact) = present.iter().copied().find(names_result) {
+        return task(exact, true);
+    }
+    let history = check.workspace.history(&active);
+    let past = || history.iter().flat_map(|history| history.with("id", id));
+    if let Some(exact) = past().find(names_result) {
+        return task(exact, false);
+    }
+    // While history is cut short or not read yet, the exact version may be among those we lack.
+    let is_settled = history.as_ref().is_none_or(|history| !history.is_partial);
+    let by_id = present.first().and_then(|newest| task(newest, true)).or_else(|| task(past().next()?, false));
+    match by_id {
+        Some(task) => is_settled.then_some(task),
+        None => task(folder.with("result_contract", &own_path).find(|(path, _)| *path == active)?, true),
+    }
+}
+
+pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
+    let Some(task) = task_of(check) else { return };
+    let Some(contract) = task.document.sound_root() else { return };
+    let name = format!(
+        "task {}{}",
+        quoted(contract.text("id").unwrap_or_default()),
+        if task.path.is_some() { "" } else { " (in git history)" }
+    );
+    let finding = |code: &str, span: Span, message: String, there: Option<Place>| match task.path.as_ref().zip(there) {
+        Some((path, there)) => Finding::warning(code, span, message).related_in(
+            path,
+            &task.document,
+            there.key_span().unwrap_or(there.mark()),
+            "The task says this",
+        ),
+        None => Finding::warning(code, span, message),
+    };
+
+    let same_commit = |ours: &str, theirs: &str| {
+        let (ours, theirs) = (ours.to_lowercase(), theirs.to_lowercase());
+        !is_hash(&theirs) || ours.starts_with(&theirs) || theirs.starts_with(&ours)
+    };
+    for (own_field, task_field) in
+        [("task_id", "id"), ("result_path", "result_contract"), ("source_commit", "source_commit")]
+    {
+        let Some((own, theirs)) = check.root.get(own_field).zip(contract.get(task_field)) else { continue };
+        let Some((ours, given)) = own.as_str().zip(theirs.as_str()) else { continue };
+        let agrees = if own_field == "source_commit" { same_commit(ours, given) } else { ours == given };
+        if !agrees && !findings.iter().any(|other| other.span == own.mark() && other.severity == Severity::Error) {
+            findings.push(finding(
+                "task-mismatch",
+                own.mark(),
+                format!("'{own_field}' is {}, but {name} gives {}", quoted(ours), quoted(given)),
+                Some(theirs),
+            ));
+        }
+    }
+
+    let lists = ["allowed_changes", "completion_commit_contract"];
+    if lists.iter().all(|field| contract.get(field).is_some_and(Place::is_array)) {
+        let (scopes, forbidden) =
+            (lists.map(|field| Scope::of(contract, field)), Scope::of(contract, "forbidden_changes"));
+        for (path, item) in texts(check.root, "changed_files") {
+            let path = tidy(path);
+            if is_active_task_file(&path) || is_backup(&path) {
+                continue;
+            }
+            if let Some((field, _)) = lists.iter().zip(&scopes).find(|(_, scope)| scope.covering(&path).is_none()) {
+                findings.push(finding(
+                    "out-of-scope",
+                    item.mark(),
+                    format!("{} is outside '{field}' of {name}", quoted(&path)),
+                    contract.get(field),
+                ));
+            } else if let Some(ban) = forbidden.covering(&path).filter(|_| !scopes[0].names(&path)) {
+                findings.push(finding(
+                    "out-of-scope",
+                    item.mark(),
+                    format!("{} is among 'forbidden_changes' of {name}", quoted(&path)),
+                    Some(ban),
+                ));
+            }
+        }
+    }
+
+    if task.path == Some(check.project.join(ACTIVE_TASK))
+        && contract.text("result_contract") == own_path(check).as_deref()
+    {
+        findings.extend(unreported(check));
+    }
+}
+
+fn unreported(check: &Check) -> Option<Finding> {
+    let list = check.root.get("changed_files").filter(|list| list.is_array() && list.is_sound())?;
+    let changed = check
+        .workspace
+        .changed_since(check.project, check.root.text("source_commit").filter(|commit| is_hash(commit))?)?;
+    let (listed, own_path) = (Scope::of(check.root, "changed_files"), own_path(check)?);
+    let needs_listing = |path: &&String| {
+        **path != own_path && !is_active_task_file(path) && !is_backup(path) && listed.covering(path).is_none()
+    };
+    let omitted: Vec<&String> = changed.iter().filter(needs_listing).collect();
+    let paths = Some(count(omitted.len(), "path", "paths")).filter(|_| !omitted.is_empty())?;
+    let message = format!(
+        "'changed_files' omits {paths} that git shows as changed since 'source_commit': {}",
+        join_some(omitted.iter().map(|path| quoted(path)), "and", 8)
+    );
+    let entries: Vec<NewEntry> = omitted.iter().map(|path| NewEntry::item(json_string(path))).collect();
+    // Someone else may have made those changes.
+    let fix = move |site: &Site| {
+        [Fix::edit(Safety::Choice, format!("List the {paths}"), edits::append(site.document, site.place, &entries))]
+    };
+    Some(Finding::warning("unreported-change", list.key_span()?, message).fixed_by(fix))
+}

@@ -1,0 +1,143 @@
+//! A format as data: one `[[format]]` table, built in or from a project's `stateward.toml`.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::progress::Progress;
+use crate::rules::{Declared, Paths};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub kind: Spanned<String>,
+    /// The name under which `init` and `status` group several kinds.
+    pub workflow: Option<String>,
+    #[serde(default)]
+    pub files: Vec<Glob>,
+    #[serde(default)]
+    pub exclude: Vec<Glob>,
+    pub shared_name: Option<SharedName>,
+    /// Where `init` puts the file, if no item of `files` says.
+    pub create: Option<String>,
+    pub schema: Spanned<PathBuf>,
+    /// Whether the file must exist while its folder does.
+    #[serde(default)]
+    pub required: bool,
+    /// Values that claim nothing: `initialize` and `add_field` write them unasked.
+    pub defaults: Option<Template>,
+    /// What `init` and completion start from, for a format that has no such values.
+    pub template: Option<Template>,
+    /// Whether a file of which nothing can be read may be reset to its defaults.
+    #[serde(default)]
+    pub reset: bool,
+    /// Whether the workflow's own reader accepts a UTF-8 byte order mark.
+    #[serde(default)]
+    pub reads_byte_order_mark: bool,
+    /// While the file's name with this suffix exists, its tool is writing and we do not.
+    pub lock_suffix: Option<String>,
+    pub progress: Option<Progress>,
+    #[serde(default)]
+    pub rules: Declared,
+}
+
+/// Names that other tools use too, and what in a file shows that it is ours.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SharedName {
+    pub files: Vec<Glob>,
+    /// Any of these texts.
+    #[serde(default)]
+    pub mentions: Vec<String>,
+    /// Nothing but white space and NULs.
+    #[serde(default)]
+    pub blank: bool,
+    /// A match of `entries` with all the fields of `having`.
+    pub entries: Option<Paths>,
+    #[serde(default)]
+    pub having: Vec<String>,
+}
+
+/// A glob over a path with forward slashes that stays below its folder.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Glob(String);
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        fast_glob::validate(&text).map_err(|error| format!("this is not a glob: {error}"))?;
+        if text.starts_with(['/', '!']) || text.split('/').any(|part| part == "..") {
+            return Err("a glob must stay below the folder of stateward.toml, and cannot be negated".into());
+        }
+        Ok(Self(text.trim_start_matches("./").into()))
+    }
+}
+
+impl Glob {
+    pub fn matches(&self, path: &str) -> bool {
+        fast_glob::glob_match(&self.0, path)
+    }
+
+    /// A quick test on the file's name alone, which most files fail.
+    pub fn may_match_name(&self, name: &str) -> bool {
+        let last = self.0.rsplit('/').next().unwrap_or_default();
+        last.matches('{').count() != last.matches('}').count() || fast_glob::glob_match(last, name)
+    }
+
+    /// The path, if there is no wildcard in it.
+    pub fn literal(&self) -> Option<&str> {
+        Some(self.0.as_str()).filter(|text| !text.contains(['*', '?', '[', '{']))
+    }
+
+    /// Whether it matches in folders below [`Glob::folder`].
+    pub fn descends(&self) -> bool {
+        let rest = self.0[self.folder().len()..].trim_start_matches('/');
+        rest.contains('/') || rest.contains("**")
+    }
+
+    /// The folders before the first wildcard.
+    pub fn folder(&self) -> &str {
+        let fixed = self.0.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        fixed.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+}
+
+/// JSON in which the strings `{now}`, `{now_ms}` and `{project}` are filled in.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Template(serde_json::Value);
+
+impl TryFrom<toml::Value> for Template {
+    type Error = String;
+
+    fn try_from(written: toml::Value) -> Result<Self, String> {
+        let json = match written {
+            toml::Value::String(text) => serde_json::from_str(&text),
+            table => serde_json::to_value(table),
+        };
+        json.map(Self).map_err(|error| format!("this is not JSON: {error}"))
+    }
+}
+
+impl Template {
+    pub fn fill(&self, now: jiff::Timestamp, project: &str) -> serde_json::Value {
+        fn fill(value: &mut serde_json::Value, now: jiff::Timestamp, project: &str) {
+            match value {
+                serde_json::Value::Array(items) => items.iter_mut().for_each(|item| fill(item, now, project)),
+                serde_json::Value::Object(members) => {
+                    members.values_mut().for_each(|member| fill(member, now, project))
+                }
+                _ if value == "{now}" => *value = format!("{now:.0}").into(),
+                _ if value == "{now_ms}" => *value = format!("{now:.3}").into(),
+                _ if value == "{project}" => *value = project.into(),
+                _ => {}
+            }
+        }
+        let mut value = self.0.clone();
+        fill(&mut value, now, project);
+        value
+    }
+}

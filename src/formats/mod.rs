@@ -1,0 +1,83 @@
+//! The formats: a folder for each workflow, with its manifest, its schemas and the rules that need code.
+
+pub mod agent_workflow;
+mod agentful;
+pub mod canon;
+mod community;
+mod format;
+pub mod framework;
+mod manifest;
+mod progress;
+
+pub use community::taskmaster;
+pub use format::Format;
+pub use manifest::{Glob, Manifest};
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use serde::Deserialize;
+
+use crate::rules::{self, Checker, Rule};
+use crate::schema::{Schema, SchemaError};
+
+const WORKFLOWS: [&Workflow; 5] =
+    [&agent_workflow::WORKFLOW, &agentful::WORKFLOW, &framework::WORKFLOW, &canon::WORKFLOW, &community::WORKFLOW];
+
+/// What one folder adds.
+struct Workflow {
+    manifest: &'static str,
+    /// By the name that the manifest gives them.
+    schemas: &'static [(&'static str, &'static str)],
+    /// The rules that need code, by kind.
+    checkers: &'static [(&'static str, Checker)],
+    rules: &'static [&'static [Rule]],
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifests {
+    format: Vec<Manifest>,
+}
+
+impl Workflow {
+    fn formats(&'static self) -> impl Iterator<Item = Arc<Format>> {
+        let manifests: Manifests = toml::from_str(self.manifest).expect("built-in manifests are tested");
+        manifests.format.into_iter().map(move |manifest| {
+            let checkers = self
+                .checkers
+                .iter()
+                .filter(|(kind, _)| kind == manifest.kind.get_ref())
+                .map(|&(_, checker)| checker)
+                .collect();
+            let name = manifest.schema.get_ref().clone();
+            // A schema is compiled when its first file is checked, which keeps a single check quick.
+            let schema = move || Schema::load(&name, &|path| self.schema(path)).expect("built-in schemas are tested");
+            Arc::new(Format::new(manifest, None, schema, checkers))
+        })
+    }
+
+    fn schema(&self, path: &Path) -> Result<serde_json::Value, SchemaError> {
+        let text = self.schemas.iter().find(|(name, _)| Path::new(name) == path).map_or("", |(_, text)| text);
+        serde_json::from_str(text).map_err(|error| SchemaError {
+            file: path.into(),
+            pointer: String::new(),
+            message: error.to_string(),
+        })
+    }
+}
+
+pub fn built_in() -> &'static [Arc<Format>] {
+    static FORMATS: LazyLock<Vec<Arc<Format>>> =
+        LazyLock::new(|| WORKFLOWS.into_iter().flat_map(Workflow::formats).collect());
+    &FORMATS
+}
+
+pub fn by_kind(kind: &str) -> Option<&'static Arc<Format>> {
+    built_in().iter().find(|format| format.kind() == kind)
+}
+
+/// Every built-in code.
+pub fn all_rules() -> impl Iterator<Item = &'static Rule> {
+    rules::SHARED.iter().chain(WORKFLOWS.into_iter().flat_map(|workflow| workflow.rules)).copied().flatten()
+}

@@ -1,0 +1,71 @@
+//! Backups: making one that replaces nothing, and listing them.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use crate::workspace::is_backup;
+
+/// The folder beside a Framework Developer state in which its plugin, too, keeps backups.
+pub(super) const STATE_BACKUPS: &str = "backups";
+
+/// Saves `bytes` as `NAME.backup-<unix seconds>` beside `path`.
+pub(super) fn beside(path: &Path, bytes: &[u8], now: Timestamp) -> io::Result<PathBuf> {
+    let name = |attempt: i64| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(format!(".backup-{}", now.as_second() + attempt));
+        name.into()
+    };
+    save(path, bytes, name)
+}
+
+/// Saves `bytes` as `backups/state-<time>-<reason>.json` beside the state at `path`.
+pub(super) fn of_state(path: &Path, bytes: &[u8], reason: &str, now: Timestamp) -> io::Result<PathBuf> {
+    let folder = path.with_file_name(STATE_BACKUPS);
+    fs::create_dir_all(&folder)?;
+    // A second one within the second takes milliseconds, as the plugin's own names do.
+    let millisecond = |attempt: i64| if attempt == 0 { String::new() } else { format!("-{attempt:03}") };
+    save(path, bytes, |attempt| {
+        folder.join(format!("state-{}{}Z-{reason}.json", now.strftime("%Y-%m-%dT%H-%M-%S"), millisecond(attempt)))
+    })
+}
+
+/// Writes to the first of the names that is free, as privately as `original` is kept.
+fn save(original: &Path, bytes: &[u8], name: impl Fn(i64) -> PathBuf) -> io::Result<PathBuf> {
+    let mut attempt = 0;
+    let (path, mut file) = loop {
+        let path = name(attempt);
+        match OpenOptions::new().write(true).create_new(true).open(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
+            file => break (path, file?),
+        }
+    };
+    let permitted = fs::metadata(original).map_or(Ok(()), |original| file.set_permissions(original.permissions()));
+    let written = permitted.and_then(|()| file.write_all(bytes)).and_then(|()| file.sync_all());
+    // Half a backup would pass for a whole one.
+    written.inspect_err(|_| drop(fs::remove_file(&path))).map(|()| path)
+}
+
+/// The backups of `path`, newest first.
+pub(super) fn list(path: &Path) -> Vec<PathBuf> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let in_folder = |folder: PathBuf| {
+        fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry))
+    };
+    let own = in_folder(path.with_file_name(""))
+        .filter(|(other, _)| is_backup(other) && other.rsplit_once(".backup-").is_some_and(|(stem, _)| stem == name));
+    let of_state = in_folder(path.with_file_name(STATE_BACKUPS))
+        .filter(|(other, _)| name == "00-project-state.json" && fast_glob::glob_match("state-*.json", other));
+    let mut dated: Vec<_> = own
+        .chain(of_state)
+        .filter_map(|(_, entry)| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+        .collect();
+    dated.sort();
+    dated.into_iter().rev().map(|(_, path)| path).collect()
+}

@@ -1,0 +1,24 @@
+//! All access to the disk, git, the clock and the file watcher.
+
+mod backup;
+mod checkpoint;
+mod discover;
+mod disk;
+mod git;
+mod last_good;
+mod read;
+mod tasks;
+mod watch;
+mod write;
+
+pub use checkpoint::checkpoint;
+pub use discover::{Discovered, discover};
+pub use disk::{Disk, WithoutWaiting};
+pub use last_good::LastGood;
+pub use tasks::{Applied, fix_file, initial_files, templates};
+pub use watch::Watcher;
+pub use write::{Backup, Saved, Target, WriteError};
+
+pub fn now() -> jiff::Timestamp {
+    jiff::Timestamp::now()
+}

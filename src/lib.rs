@@ -1,0 +1,42 @@
+//! Checks and repairs the JSON files that coding-agent workflows run on: task contracts, result
+//! contracts and state files.
+//!
+//! [`check_text`] checks one text, and [`check_project`] everything below a folder.
+
+#![warn(missing_docs)]
+
+// Each module uses only those above it, and `cli` and `lsp` never use each other.
+mod text;
+
+mod syntax;
+
+mod finding;
+
+mod repair;
+
+mod workspace;
+
+mod schema;
+
+mod rules;
+
+mod formats;
+
+mod config;
+
+mod engine;
+
+mod host;
+
+mod api;
+
+mod cli;
+
+pub use api::{Error, FileReport, Finding, Fix, Location, check_project, check_text};
+pub use finding::{Action, Severity};
+
+/// The `stateward` program. Not part of the library's interface.
+#[doc(hidden)]
+pub fn main() -> std::process::ExitCode {
+    cli::run(|| std::process::ExitCode::FAILURE)
+}

@@ -1,0 +1,69 @@
+//! Values that must agree.
+
+use serde::Deserialize;
+
+use super::{Check, Example::With, Paths, Rule, field_name};
+use crate::finding::{Finding, Fix, Safety, Severity, edits};
+use crate::syntax::Place;
+use crate::text::printable;
+
+pub(super) const RULES: &[Rule] = &[Rule {
+    code: "seq-mismatch",
+    severity: Severity::Error,
+    explanation: "A delta's `seq` differs from the `state_seq` of the state that it carries. Either may be the right one, so a person chooses.",
+    kind: "canon-delta",
+    bad: With(r#"{"seq": 5, "current_state": {"state_seq": 4}}"#),
+    good: With(r#"{"seq": 4, "current_state": {"state_seq": 4}}"#),
+    beside: &[],
+}];
+
+/// The code of an `equal` rule that names none. No built-in format uses it.
+pub const DEFAULT_CODE: &str = "value-mismatch";
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Equal {
+    #[serde(default = "Paths::root")]
+    within: Paths,
+    values: Paths,
+    pub code: Option<String>,
+    #[serde(default = "super::warning")]
+    severity: Severity,
+}
+
+impl Equal {
+    pub fn check(&self, check: &Check) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for scope in self.within.select(check.root).places {
+            if let [first, others @ ..] = &self.values.select(scope).places[..] {
+                findings.extend(others.iter().filter_map(|&other| self.mismatch(check, *first, other)));
+            }
+        }
+        findings
+    }
+
+    fn mismatch(&self, check: &Check, first: Place, other: Place) -> Option<Finding> {
+        // A value of the wrong type is the schema's to report.
+        let comparable = std::mem::discriminant(first.value()) == std::mem::discriminant(other.value());
+        if !comparable || !first.is_sound() || !other.is_sound() || first.same_value(other) {
+            return None;
+        }
+        let json = |place: Place| check.document.slice(place.span()).into_owned();
+        let shown = |place: Place| {
+            if place.span().len() > 60 { "a long value".into() } else { printable(&json(place)).into_owned() }
+        };
+        let message =
+            format!("{} is {}, but {} is {}", field_name(other), shown(other), field_name(first), shown(first));
+        let choice = |at: Place, from: Place| {
+            (format!("Set {} to {}", field_name(at), shown(from)), check.document.pointer(at.span().start), json(from))
+        };
+        let choices = [choice(other, first), choice(first, other)];
+        let finding = Finding::new(self.code.as_deref().unwrap_or(DEFAULT_CODE), self.severity, other.mark(), message);
+        Some(finding.related(first.mark(), "Must equal this").fixed_by(move |site| {
+            let fix = |(title, pointer, json): &(String, String, String)| {
+                Some(Fix::edit(Safety::Choice, title, edits::set(site.document, site.root.at(pointer)?, json)))
+            };
+            choices.iter().filter_map(fix).collect::<Vec<_>>()
+        }))
+    }
+}

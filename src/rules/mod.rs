@@ -1,0 +1,133 @@
+//! Rules: what each code means, and the rules that any format can declare.
+
+mod acyclic;
+mod common;
+mod equal;
+mod kept;
+mod ordered;
+mod references;
+mod remembered;
+mod selector;
+mod unique;
+
+pub use acyclic::circles;
+pub use common::duplicate_keys;
+pub use equal::DEFAULT_CODE as VALUE_MISMATCH;
+pub use references::References;
+pub use remembered::Remembered;
+pub use selector::{Paths, Selection};
+pub use unique::Unique;
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::finding::{Finding, Severity};
+use crate::syntax::{Document, Place};
+use crate::workspace::Workspace;
+
+/// The rules of this folder. Each workflow's folder lists its own.
+pub const SHARED: &[&[Rule]] =
+    &[common::RULES, unique::RULES, references::RULES, acyclic::RULES, ordered::RULES, equal::RULES, kept::RULES];
+
+/// A code, explained. The examples are run by the tests and shown by `explain` and the rule reference.
+pub struct Rule {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub explanation: &'static str,
+    /// The kind of file that the examples are.
+    pub kind: &'static str,
+    pub bad: Example,
+    pub good: Example,
+    /// The other files that both examples lie beside, by kind.
+    pub beside: &'static [(&'static str, Example)],
+}
+
+/// A file for a rule's documentation.
+#[derive(Clone, Copy)]
+pub enum Example {
+    /// A sound file of its kind, with these fields replaced.
+    With(&'static str),
+    /// A sound file without this field.
+    Without(&'static str),
+    /// Fields now, and fields in the previous version.
+    Changed {
+        from: &'static str,
+        to: &'static str,
+    },
+    /// These fields, while git shows these paths as changed.
+    InRepository(&'static str, &'static [&'static str]),
+    Bytes(&'static [u8]),
+    /// So many opening brackets.
+    Nested(usize),
+    Missing,
+    Folder,
+}
+
+/// One file being checked.
+pub struct Check<'a> {
+    pub document: &'a Document,
+    pub root: Place<'a>,
+    pub path: &'a Path,
+    /// The folder that the format's paths start from.
+    pub project: &'a Path,
+    pub workspace: &'a dyn Workspace,
+}
+
+/// A rule that needs code. It sees the findings so far, and may put a better one in place of one.
+pub type Checker = fn(&Check, &mut Vec<Finding>);
+
+/// The rules that a manifest declares.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Declared {
+    pub unique: Vec<Unique>,
+    pub references: Vec<References>,
+    acyclic: Vec<acyclic::Acyclic>,
+    ordered: Vec<ordered::Ordered>,
+    rising: Vec<ordered::Rising>,
+    equal: Vec<equal::Equal>,
+    kept: Vec<kept::Kept>,
+}
+
+impl Declared {
+    pub fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
+        findings.extend(self.unique.iter().flat_map(|rule| rule.check(check)));
+        findings.extend(self.references.iter().flat_map(|rule| rule.check(check)));
+        findings.extend(self.acyclic.iter().flat_map(|rule| rule.check(check)));
+        findings.extend(self.ordered.iter().flat_map(|rule| rule.check(check)));
+        findings.extend(self.equal.iter().flat_map(|rule| rule.check(check)));
+        if !(self.kept.is_empty() && self.rising.is_empty())
+            && let Some(previous) = check.workspace.previous(check.path)
+        {
+            findings.extend(self.against(check.document, &previous));
+        }
+    }
+
+    /// What `document` has lost of `previous`.
+    pub fn against(&self, document: &Document, previous: &crate::workspace::Version) -> Vec<Finding> {
+        let (Some(root), Some(before)) = (document.root(), previous.document.sound_root()) else { return Vec::new() };
+        let lost = self.kept.iter().flat_map(|rule| rule.check(root, before, previous));
+        lost.chain(self.rising.iter().flat_map(|rule| rule.check(root, before, &previous.origin))).collect()
+    }
+
+    /// The codes that these rules report under.
+    pub fn codes(&self) -> impl Iterator<Item = &str> {
+        let unique = self.unique.iter().map(|rule| &rule.code);
+        let others = self.references.iter().map(|rule| &rule.code).chain(self.ordered.iter().map(|rule| &rule.code));
+        unique.chain(others).chain(self.equal.iter().map(|rule| &rule.code)).flatten().map(String::as_str)
+    }
+}
+
+fn warning() -> Severity {
+    Severity::Warning
+}
+
+fn entry() -> String {
+    "entry".into()
+}
+
+/// What a message calls the value at `place`.
+fn field_name(place: Place) -> String {
+    place.key().map_or("This value".into(), crate::text::quoted)
+}

@@ -1,0 +1,112 @@
+//! Numbers and times that may not fall, within a file or from one version to the next.
+
+use std::cmp::Ordering;
+
+use serde::Deserialize;
+
+use super::Example::{Changed, With};
+use super::{Check, Paths, Remembered, Rule, field_name};
+use crate::finding::{Finding, Severity};
+use crate::schema::instant;
+use crate::syntax::Place;
+use crate::text::quoted;
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        code: "time-order",
+        severity: Severity::Error,
+        explanation: "Something ends before it starts, or is validated before it ends. Times are compared as instants, whatever their offsets. A warning outside results.",
+        kind: "result",
+        bad: With(
+            r#"{"timeline": {"started_at": "2026-03-04T09:00:00Z", "completed_at": "2026-03-04T09:30:00+01:00"}}"#,
+        ),
+        good: With(
+            r#"{"timeline": {"started_at": "2026-03-04T09:00:00+01:00", "completed_at": "2026-03-04T08:30:00Z"}}"#,
+        ),
+        beside: &[],
+    },
+    Rule {
+        code: "sequence-order",
+        severity: Severity::Warning,
+        explanation: "A sequence number does not advance: a state's is below its previous version's, a delta's is not above its basis, or two deltas share one.",
+        kind: "canon-state",
+        bad: Changed { from: r#"{"state_seq": 4}"#, to: r#"{"state_seq": 2}"# },
+        good: Changed { from: r#"{"state_seq": 4}"#, to: r#"{"state_seq": 5}"# },
+        beside: &[],
+    },
+];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ordered {
+    #[serde(default = "Paths::root")]
+    within: Paths,
+    values: Paths,
+    /// Whether equal neighbours are out of order too.
+    #[serde(default)]
+    strict: bool,
+    pub code: Option<String>,
+    #[serde(default = "super::warning")]
+    severity: Severity,
+    #[serde(skip)]
+    remembered: Remembered,
+}
+
+/// Nothing, unless both are numbers or both are times.
+fn compare(left: Place, right: Place) -> Option<Ordering> {
+    match (left.as_f64(), right.as_f64()) {
+        (Some(left), Some(right)) => left.partial_cmp(&right),
+        _ => Some(instant(left.as_str()?)?.cmp(&instant(right.as_str()?)?)),
+    }
+}
+
+fn shown(place: Place) -> String {
+    let text = quoted(place.as_id().unwrap_or_default());
+    if place.as_str().is_some() { text } else { text.replace('\'', "") }
+}
+
+impl Ordered {
+    pub fn check(&self, check: &Check) -> Vec<Finding> {
+        self.remembered.get(self.values.within(&self.within).digest(check.root), check.root, || {
+            let mut findings = Vec::new();
+            for scope in self.within.select(check.root).places {
+                findings
+                    .extend(self.values.select(scope).places.windows(2).filter_map(|pair| self.fall(pair[0], pair[1])));
+            }
+            findings
+        })
+    }
+
+    fn fall(&self, first: Place, then: Place) -> Option<Finding> {
+        let order = compare(then, first).filter(|order| order.is_lt() || self.strict && order.is_eq())?;
+        let (code, relation) = match (then.as_str().is_some(), order.is_lt()) {
+            (true, true) => ("time-order", "before"),
+            (true, false) => ("time-order", "not after"),
+            (false, true) => ("sequence-order", "below"),
+            (false, false) => ("sequence-order", "not above"),
+        };
+        let other = first.key().filter(|_| first.key() != then.key()).map_or("the one before it".into(), quoted);
+        let message = format!("{} ({}) is {relation} {other} ({})", field_name(then), shown(then), shown(first));
+        Some(
+            Finding::new(self.code.as_deref().unwrap_or(code), self.severity, then.mark(), message)
+                .related(first.mark(), "Compared with this"),
+        )
+    }
+}
+
+/// A value that may not be below what it was in the previous version.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rising {
+    value: Paths,
+    #[serde(default = "super::warning")]
+    severity: Severity,
+}
+
+impl Rising {
+    pub fn check(&self, root: Place, before: Place, origin: &str) -> Option<Finding> {
+        let (now, then) = (*self.value.select(root).places.first()?, *self.value.select(before).places.first()?);
+        let message = format!("{} went back to {}; it is {} in {origin}", field_name(now), shown(now), shown(then));
+        compare(now, then)?.is_lt().then(|| Finding::new("sequence-order", self.severity, now.mark(), message))
+    }
+}

@@ -1,0 +1,103 @@
+//! Each reference must name something that exists, in this file or another.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use serde::Deserialize;
+
+use super::{Check, Example::With, Paths, Remembered, Rule, Selection};
+use crate::finding::{Finding, Fix, Safety, Severity, edits, nearest};
+use crate::syntax::Place;
+use crate::text::{json_string, quoted};
+use crate::workspace::normalize;
+
+pub(super) const RULES: &[Rule] = &[Rule {
+    code: "unknown-reference",
+    severity: Severity::Warning,
+    explanation: "A value names an entry or a file that does not exist: a dependency, an agent, a decision, a checkpoint's summary. An error in Task Master, which rejects it.",
+    kind: "agentful-state",
+    bad: With(r#"{"blocked_on": ["decision-007"]}"#),
+    good: With(r#"{"blocked_on": ["decision-001"]}"#),
+    beside: &[("agentful-decisions", With(r#"{"decisions": [{"id": "decision-001"}]}"#))],
+}];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct References {
+    #[serde(default = "Paths::root")]
+    pub within: Paths,
+    pub from: Paths,
+    pub to: Paths,
+    /// The file that `to` is run on, from this file's folder.
+    file: Option<PathBuf>,
+    #[serde(default = "super::entry")]
+    noun: String,
+    /// Whether references go unchecked while there is nothing to refer to.
+    #[serde(default)]
+    unless_empty: bool,
+    pub(super) code: Option<String>,
+    #[serde(default = "super::warning")]
+    severity: Severity,
+    #[serde(skip)]
+    remembered: Remembered,
+}
+
+impl References {
+    /// The other file that references in the file at `path` lead to.
+    pub fn target_file(&self, path: &Path) -> Option<PathBuf> {
+        Some(normalize(&path.with_file_name("").join(self.file.as_ref()?)))
+    }
+
+    pub(super) fn check(&self, check: &Check) -> Vec<Finding> {
+        let references = self.from.within(&self.within).digest(check.root);
+        let Some(path) = self.target_file(check.path) else {
+            let digest = references ^ self.to.within(&self.within).digest(check.root).rotate_left(1);
+            let of_scope = |scope| self.unknown(scope, &self.to.select(scope));
+            return self.remembered.get(digest, check.root, || {
+                self.within.select(check.root).places.into_iter().flat_map(of_scope).collect()
+            });
+        };
+        let other = check.workspace.file(&path);
+        let Some((document, root)) = other.document().and_then(|document| Some((document, document.sound_root()?)))
+        else {
+            return Vec::new();
+        };
+        if root.run().is_none() {
+            return Vec::new();
+        }
+        let findings = self.remembered.get(references ^ self.to.digest(root).rotate_left(1), check.root, || {
+            let targets = self.to.select(root);
+            self.within.select(check.root).places.into_iter().flat_map(|scope| self.unknown(scope, &targets)).collect()
+        });
+        findings
+            .into_iter()
+            .map(|finding| finding.related_in(&path, document, root.mark(), "Looked for in this file"))
+            .collect()
+    }
+
+    fn unknown(&self, scope: Place, targets: &Selection) -> Vec<Finding> {
+        if targets.is_partial || self.unless_empty && targets.places.is_empty() {
+            return Vec::new();
+        }
+        let ids: HashSet<&str> = targets.places.iter().filter_map(|target| target.as_id()).collect();
+        let file = self.file.as_ref().map(|file| format!(" in {}", file.display())).unwrap_or_default();
+        let finding = |place: Place| {
+            let id = place.as_id().filter(|id| !ids.contains(id))?;
+            let message = format!("There is no {} {}{file}", self.noun, quoted(id));
+            let finding =
+                Finding::new(self.code.as_deref().unwrap_or("unknown-reference"), self.severity, place.mark(), message);
+            // Ids are often a digit apart, so even a near one is for a person to pick.
+            Some(match (ids.len() <= 200).then(|| nearest(id, ids.iter().copied())).flatten().map(json_string) {
+                Some(json) => finding.fixed_by(move |site| {
+                    [Fix::edit(
+                        Safety::Choice,
+                        format!("Change to {json}"),
+                        edits::set(site.document, site.place, &json),
+                    )]
+                }),
+                None => finding,
+            })
+        };
+        self.from.select(scope).places.into_iter().filter_map(finding).collect()
+    }
+}

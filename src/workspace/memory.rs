@@ -1,0 +1,53 @@
+//! A workspace held in memory, for text without a project and for the rules' examples.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Collection, File, Version, Workspace};
+use crate::syntax::Document;
+
+#[derive(Default)]
+pub struct Memory {
+    pub files: BTreeMap<PathBuf, File>,
+    pub committed: BTreeMap<PathBuf, Document>,
+    /// What git would report as changed since any commit.
+    pub changed: Option<Arc<[String]>>,
+}
+
+impl Workspace for Memory {
+    fn file(&self, path: &Path) -> File {
+        self.files.get(path).cloned().unwrap_or(File::Missing)
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.files.keys().any(|file| file.starts_with(path))
+    }
+
+    fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection> {
+        let listed = |path: &Path| {
+            path.parent() == Some(folder)
+                && path.file_name().is_some_and(|name| fast_glob::glob_match(glob, name.as_encoded_bytes()))
+        };
+        Arc::new(Collection::new(
+            self.files
+                .iter()
+                .filter(|(path, _)| listed(path))
+                .map(|(path, file)| (path.clone(), file.clone()))
+                .collect(),
+            false,
+        ))
+    }
+
+    fn previous(&self, path: &Path) -> Option<Version> {
+        Some(Version { document: self.committed.get(path)?.clone(), origin: "git HEAD".into() })
+    }
+
+    fn history(&self, path: &Path) -> Option<Arc<Collection>> {
+        Some(Arc::new(Collection::new(vec![(path.into(), self.committed.get(path)?.clone().into())], false)))
+    }
+
+    fn changed_since(&self, _: &Path, _: &str) -> Option<Arc<[String]>> {
+        self.changed.clone()
+    }
+}

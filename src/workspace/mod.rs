@@ -1,0 +1,115 @@
+//! What a check may know of the world beyond its own file. Missing, unreadable and broken are three things.
+
+mod collection;
+mod memory;
+mod paths;
+
+pub use collection::Collection;
+pub use memory::Memory;
+pub use paths::{is_backup, normalize, relative_text};
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::syntax::{Document, MAX_BYTES};
+use crate::text::{Undecodable, decode};
+
+/// A path's content, or why there is none.
+#[derive(Clone, Debug)]
+pub enum File {
+    Missing,
+    Unreadable(Arc<str>),
+    Text(Content),
+}
+
+/// A file's text, and what its bytes say beyond that.
+#[derive(Clone, Debug)]
+pub struct Content {
+    pub document: Document,
+    /// The encoding, if the file starts with a byte order mark.
+    pub marked_as: Option<&'static str>,
+    pub undecodable: Option<Undecodable>,
+}
+
+impl From<Document> for Content {
+    fn from(document: Document) -> Self {
+        Self { document, marked_as: None, undecodable: None }
+    }
+}
+
+impl File {
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        if bytes.len() > MAX_BYTES {
+            return Document::too_large().into();
+        }
+        let (text, marked_as, undecodable) = decode(bytes);
+        Self::Text(Content { document: Document::parse(&text), marked_as, undecodable })
+    }
+
+    /// The text that findings point into: as far as it decodes, and empty where there is none.
+    pub fn shown(&self) -> Document {
+        if let Self::Text(content) = self { content.document.clone() } else { Document::parse("") }
+    }
+
+    /// The document, broken or not, if the file is text throughout.
+    pub fn document(&self) -> Option<&Document> {
+        match self {
+            Self::Text(content) if content.undecodable.is_none() => Some(&content.document),
+            _ => None,
+        }
+    }
+}
+
+impl From<Document> for File {
+    fn from(document: Document) -> Self {
+        Self::Text(document.into())
+    }
+}
+
+/// An earlier version of a file.
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub document: Document,
+    /// Where it is from, to follow "in" or "from": "git HEAD".
+    pub origin: String,
+}
+
+/// The files around the one being checked. Whatever is not known makes a rule silent, never wrong.
+pub trait Workspace {
+    fn file(&self, path: &Path) -> File;
+
+    fn exists(&self, path: &Path) -> bool;
+
+    /// Whether `path` lies below `folder`, wherever its links lead.
+    fn is_inside(&self, path: &Path, folder: &Path) -> bool {
+        path.starts_with(folder)
+    }
+
+    /// The files in `folder` whose names match `glob`, by name.
+    fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection>;
+
+    /// The version that this one must not have lost anything of.
+    fn previous(&self, _path: &Path) -> Option<Version> {
+        None
+    }
+
+    /// Every committed version of a path, newest first.
+    fn history(&self, _path: &Path) -> Option<Arc<Collection>> {
+        None
+    }
+
+    /// The paths below `project`, relative to it, that have changed since `commit`.
+    fn changed_since(&self, _project: &Path, _commit: &str) -> Option<Arc<[String]>> {
+        None
+    }
+
+    /// The full hash of a commit that a hash or a ref names.
+    fn resolve_commit(&self, _project: &Path, _revision: &str) -> Option<String> {
+        None
+    }
+
+    /// A file's backups, newest first.
+    fn backups(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+}
