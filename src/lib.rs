@@ -26,11 +26,15 @@ mod config;
 
 mod engine;
 
+mod ide;
+
 mod host;
 
 mod api;
 
 mod cli;
+
+mod lsp;
 
 pub use api::{Error, FileReport, Finding, Fix, Location, check_project, check_text};
 pub use finding::{Action, Severity};
@@ -38,5 +42,5 @@ pub use finding::{Action, Severity};
 /// The `stateward` program. Not part of the library's interface.
 #[doc(hidden)]
 pub fn main() -> std::process::ExitCode {
-    cli::run(|| std::process::ExitCode::FAILURE)
+    cli::run(lsp::serve)
 }
