@@ -1,0 +1,135 @@
+// The life of the language server, and the requests that the extension makes of it.
+
+import * as vscode from "vscode";
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  MessageType,
+  RevealOutputChannelOn,
+  ShowMessageNotification,
+  State,
+} from "vscode-languageclient/node";
+
+import { CommandId } from "./commandIds";
+import { locateServer, SERVER_PATH_SETTING } from "./locate";
+import { describeError, notify } from "./notify";
+import { type FileStatus, type ServerCommand, statusRequest, type Template, templatesRequest } from "./protocol";
+
+export type ServerState = "starting" | "running" | "stopped";
+
+export const DOCUMENTS = [
+  { scheme: "file", language: "json" },
+  { scheme: "file", language: "jsonc" },
+];
+
+export class Server {
+  private client: LanguageClient | undefined;
+  private currentState: ServerState = "starting";
+  private lastTransition = Promise.resolve();
+  private readonly stateChanged = new vscode.EventEmitter<void>();
+
+  readonly onDidChangeState = this.stateChanged.event;
+
+  constructor(
+    private readonly extensionPath: string,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  get state(): ServerState {
+    return this.currentState;
+  }
+
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      this.setState("starting");
+      await this.stopClient();
+      await this.startClient();
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.stopClient());
+  }
+
+  async status(file: vscode.Uri): Promise<FileStatus | null> {
+    return (await this.ready()).sendRequest(statusRequest, { uri: file.toString() });
+  }
+
+  async templates(folder: vscode.Uri): Promise<Template[]> {
+    return (await this.ready()).sendRequest(templatesRequest, { uri: folder.toString() });
+  }
+
+  async execute(command: ServerCommand, target: vscode.Uri, ...rest: string[]): Promise<void> {
+    const client = await this.ready();
+    await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [target.toString(), ...rest] });
+  }
+
+  private async ready(): Promise<LanguageClient> {
+    await this.lastTransition;
+    if (!this.client?.isRunning()) throw new Error('The server is not running. Try "Stateward: Restart Server".');
+    return this.client;
+  }
+
+  /** Two clients at once would both register the server's commands, and the second would fail. */
+  private inTurn(transition: () => Promise<void>): Promise<void> {
+    this.lastTransition = this.lastTransition.then(transition).catch((error: unknown) => {
+      this.log.error(describeError(error));
+      this.setState("stopped");
+      void adviseOnMissingServer();
+    });
+    return this.lastTransition;
+  }
+
+  private async startClient(): Promise<void> {
+    const command = await locateServer(this.extensionPath, this.log);
+    if (!command) throw new Error("Found no stateward binary that runs.");
+
+    const client = new LanguageClient(
+      "stateward",
+      "Stateward",
+      { command, args: ["server"] },
+      { documentSelector: DOCUMENTS, outputChannel: this.log, revealOutputChannelOn: RevealOutputChannelOn.Never },
+    );
+    this.client = client;
+    client.onDidChangeState(({ newState }) => {
+      if (this.client !== client) return;
+      this.setState(newState === State.Running ? "running" : newState === State.Starting ? "starting" : "stopped");
+    });
+    showMessagesAsText(client);
+    await client.start();
+  }
+
+  private async stopClient(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    try {
+      await client?.dispose();
+    } catch (error) {
+      this.log.warn(`The server did not stop cleanly: ${describeError(error)}`);
+    }
+  }
+
+  private setState(state: ServerState): void {
+    this.currentState = state;
+    this.stateChanged.fire();
+  }
+}
+
+function showMessagesAsText(client: LanguageClient): void {
+  client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+    void notify(type === MessageType.Error ? "error" : type === MessageType.Warning ? "warning" : "info", message);
+  });
+}
+
+async function adviseOnMissingServer(): Promise<void> {
+  const [openSetting, showLog] = ["Open Setting", "Show Log"];
+  const choice = await notify(
+    "error",
+    `No stateward server runs. Install one with "cargo install --path ." in a checkout of stateward, ` +
+      `or point ${SERVER_PATH_SETTING} at one. Then run "Stateward: Restart Server".`,
+    openSetting,
+    showLog,
+  );
+  if (choice === openSetting) await vscode.commands.executeCommand("workbench.action.openSettings", SERVER_PATH_SETTING);
+  if (choice === showLog) await vscode.commands.executeCommand(CommandId.showLog);
+}
