@@ -8,7 +8,7 @@ use super::{Backup, Target, WriteError, now};
 use crate::config::Subject;
 use crate::finding::edits::{self, NewEntry};
 use crate::formats::framework::{current_phase, log_lines, phase_folder, phase_summary};
-use crate::syntax::Place;
+use crate::syntax::{Document, Place};
 use crate::text::json_string;
 use crate::workspace::{File, relative_text};
 
@@ -24,8 +24,23 @@ pub enum CheckpointError {
 
 /// Takes a checkpoint of the state on disk, and gives the files that it wrote.
 pub fn checkpoint(state: &Subject, reason: Option<&str>) -> Result<Vec<PathBuf>, CheckpointError> {
-    let (target, now) = (Target::open(state), now());
+    let target = Target::open(state);
     let document = target.file.document().ok_or(CheckpointError::Unfit)?;
+    let (mut written, updated) = checkpoint_beside(state, &target, document, reason)?;
+    target.write(&updated.text().to_string(), Backup::IfBroken)?;
+    written.push(state.path.clone());
+    Ok(written)
+}
+
+/// Writes all of a checkpoint but the state, which an editor may hold. Gives those files, and
+/// `document` with the checkpoint recorded.
+pub fn checkpoint_beside(
+    state: &Subject,
+    target: &Target,
+    document: &Document,
+    reason: Option<&str>,
+) -> Result<(Vec<PathBuf>, Document), CheckpointError> {
+    let now = now();
     let root = document
         .sound_root()
         .filter(|root| root.get("checkpoints").is_none_or(Place::is_array))
@@ -43,7 +58,7 @@ pub fn checkpoint(state: &Subject, reason: Option<&str>) -> Result<Vec<PathBuf>,
     written.extend(summary.back_up(None)?);
     summary.overwrite(&phase_summary(root, phase, now))?;
     written.push(summary_path.clone());
-    written.extend(extend_log(&target, &folder.join("history/decisions.log"), root)?);
+    written.extend(extend_log(target, &folder.join("history/decisions.log"), root)?);
 
     let time = format!("{now:.0}");
     let progress = root.at(&format!("/phases/{phase}/progress")).and_then(Place::as_integer).unwrap_or(0);
@@ -61,9 +76,7 @@ pub fn checkpoint(state: &Subject, reason: Option<&str>) -> Result<Vec<PathBuf>,
         "updatedAt",
         &json_string(&time),
     )]);
-    target.write(&updated.text().to_string(), Backup::IfBroken)?;
-    written.push(state.path.clone());
-    Ok(written)
+    Ok((written, updated))
 }
 
 /// Appends the decisions that the log lacks. Nothing in it is ever rewritten.

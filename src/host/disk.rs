@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::git::Repository;
 use super::{backup, read};
 use crate::config::{self, Config, Subject};
+use crate::syntax::Document;
 use crate::text::quoted;
 use crate::workspace::{Collection, File, Version, Workspace};
 
@@ -61,6 +62,14 @@ impl Disk {
     /// The file as it is now, without keeping it.
     pub fn read(path: &Path) -> File {
         read::as_file(&read::bytes(path))
+    }
+
+    /// The file at `path`. If it holds the text of `likely`, the two share one tree.
+    pub fn file_like(&self, path: &Path, likely: &Document) -> File {
+        self.files.get(path.into(), || match read::bytes(path) {
+            Ok(Some(bytes)) if str::from_utf8(&bytes).is_ok_and(|text| likely.text() == text) => likely.clone().into(),
+            other => read::as_file(&other),
+        })
     }
 
     /// The nearest configuration at or above `folder`.
@@ -147,6 +156,15 @@ impl Workspace for Disk {
             paths.sort();
             Arc::new(Collection::new(paths.into_iter().map(|path| (path.clone(), self.file(&path))).collect(), false))
         })
+    }
+
+    fn names(&self, folder: &Path) -> Vec<String> {
+        let name = |entry: std::fs::DirEntry| {
+            Some(entry.file_name().into_string().ok()? + if entry.path().is_dir() { "/" } else { "" })
+        };
+        let mut names: Vec<String> = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(name).collect();
+        names.sort();
+        names
     }
 
     fn previous(&self, path: &Path) -> Option<Version> {

@@ -11,7 +11,7 @@ mod tasks;
 mod watch;
 mod write;
 
-pub use checkpoint::checkpoint;
+pub use checkpoint::{checkpoint, checkpoint_beside};
 pub use discover::{Discovered, discover};
 pub use disk::{Disk, WithoutWaiting};
 pub use last_good::LastGood;

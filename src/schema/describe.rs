@@ -16,6 +16,10 @@ pub struct Applied<'a> {
 }
 
 impl Schema {
+    /// Whether any of its subschemas has `keyword`.
+    pub fn uses(&self, keyword: &str) -> bool {
+        self.shapes.iter().any(|shape| shape.keyword(keyword).is_some())
+    }
     /// What applies to the last value of `trail`, which starts at the root; with no trail, to any root.
     pub fn at(self: &Arc<Self>, trail: &[Place]) -> Applied<'_> {
         let root = Applied { schema: self, shapes: self.applying(&[0], trail.first().copied()).into_owned() };
@@ -57,6 +61,19 @@ impl<'a> Applied<'a> {
     /// Whether this is a verdict that only its author may write, such as PASS.
     pub fn is_claim(&self, value: &Value) -> bool {
         self.each().filter_map(|shape| shape.keyword("x-claims")?.as_array()).flatten().any(|claim| claim == value)
+    }
+
+    pub fn is_time(&self) -> bool {
+        matches!(self.text("format"), Some("date-time" | "date-time-seconds" | "iso-8601"))
+    }
+
+    pub fn is_path(&self) -> bool {
+        self.keyword("x-path") == Some(&true.into())
+    }
+
+    /// The items of the list under `keyword`.
+    pub fn listed(&self, keyword: &str) -> &'a [Value] {
+        self.keyword(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
     }
 
     /// The named fields, in the schema's order.
@@ -102,6 +119,15 @@ impl<'a> Applied<'a> {
     /// The emptiest value of the right type, with the required fields of an object.
     pub fn empty_value(&self) -> Value {
         self.empty_within(8)
+    }
+
+    /// The same, but for a list of values its first that is no verdict, so that a new entry is valid.
+    pub fn starting_value(&self) -> Value {
+        let first = self.allowed().into_iter().find(|value| !self.is_claim(value));
+        match (self.empty_value(), first) {
+            (empty, Some(first)) if !self.allowed().contains(&&empty) => first.clone(),
+            (empty, _) => empty,
+        }
     }
 
     fn empty_within(&self, depth: usize) -> Value {

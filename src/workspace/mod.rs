@@ -88,6 +88,11 @@ pub trait Workspace {
     /// The files in `folder` whose names match `glob`, by name.
     fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection>;
 
+    /// The names in `folder`, in order. A folder's ends in a slash.
+    fn names(&self, _folder: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The version that this one must not have lost anything of.
     fn previous(&self, _path: &Path) -> Option<Version> {
         None
