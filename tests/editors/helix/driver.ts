@@ -1,0 +1,152 @@
+// Drives Helix in tmux, by its keys and its screen.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import type { TestContext } from "node:test";
+
+import type { Editor } from "../support/editor.ts";
+import { comesToMatch, eventually } from "../support/eventually.ts";
+import { type Folder, Home } from "../support/folder.ts";
+import { installedEditors, repository } from "../support/locations.ts";
+import { run } from "../support/processes.ts";
+
+export const HX = path.join(installedEditors, "helix/bin/hx");
+
+/** Only makes the screen easier to read: menus open when asked for, and no message is drawn in the text. */
+const DISPLAY_CONFIG = `
+theme = "plain"
+
+[editor]
+true-color = true
+auto-completion = false
+end-of-line-diagnostics = "disable"
+statusline = { left = ["mode", "file-base-name", "diagnostics"], right = [] }
+`;
+
+/** Nothing but a menu's chosen entry has this colour. */
+const THEME = `
+"ui.selection" = { modifiers = ["reversed"] }
+"ui.menu.selected" = { bg = "#010203" }
+`;
+const HIGHLIGHT_ESCAPE = "48;2;1;2;3m";
+
+export function homeWithShippedConfig(): Home {
+  const home = new Home({
+    ".config/helix/languages.toml": fs.readFileSync(path.join(repository, "editors/helix/languages.toml"), "utf8"),
+    ".config/helix/config.toml": DISPLAY_CONFIG,
+    ".config/helix/themes/plain.toml": THEME,
+  });
+  home.putServerOnPath();
+  return home;
+}
+
+export class Helix implements Editor {
+  private readonly home = homeWithShippedConfig();
+  private copies = 0;
+
+  static async open(context: TestContext, project: Folder, file: string): Promise<Helix> {
+    const helix = new Helix();
+    const log = helix.home.path("helix.log");
+    const session = ["new-session", "-d", "-x", "160", "-y", "40", "-c", project.root];
+    await helix.tmux("-f", "/dev/null", ...session, HX, "--log", log, file);
+    context.after(async () => {
+      await helix.tmux("kill-server");
+      // A reply that Helix cannot parse shows only in its log.
+      const errors = fs.readFileSync(log, "utf8").match(/^.*\[ERROR\].*$/gm) ?? [];
+      assert.deepEqual(errors.filter((line) => !line.includes("vscode-json-language-server")), []);
+    });
+    await eventually(() => helix.statusLine());
+    return helix;
+  }
+
+  async problemCount(): Promise<number> {
+    const counts = [...(await this.statusLine()).matchAll(/● (\d+)/g)];
+    return counts.reduce((sum, match) => sum + Number(match[1]), 0);
+  }
+
+  async goToProblem(): Promise<string> {
+    await this.press("[", "D");
+    return this.selection();
+  }
+
+  async applyFix(title: string): Promise<void> {
+    await this.press("Space", "a");
+    await this.pick(title, "Down");
+  }
+
+  async complete(line: number, beforeEnd: number, label: string): Promise<void> {
+    await this.command(`goto ${line}`);
+    await this.press("A", ...Array<string>(beforeEnd).fill("Left"), "C-x");
+    await this.pick(label, "Tab");
+    await this.press("Escape");
+    await comesToMatch(() => this.statusLine(), /NOR/);
+  }
+
+  async text(): Promise<string> {
+    await this.press("%");
+    return this.selection();
+  }
+
+  async activeFileName(): Promise<string> {
+    return /\S+\.json/.exec(await this.statusLine())?.[0] ?? "";
+  }
+
+  async save(): Promise<void> {
+    await this.command("write");
+  }
+
+  /** Moves through the open menu until the entry is highlighted, and accepts it. */
+  private async pick(entry: string, next: string): Promise<void> {
+    await eventually(async () => {
+      const screen = await this.screen();
+      assert.ok(screen.includes(entry), `no "${entry}" in:\n${screen}`);
+    });
+    await eventually(async () => {
+      const before = await this.highlighted();
+      if (before.includes(entry)) return;
+      await this.press(next);
+      await eventually(async () => {
+        assert.notEqual(await this.highlighted(), before);
+      });
+      assert.fail(`"${entry}" was never highlighted`);
+    });
+    await this.press("Enter");
+  }
+
+  private async highlighted(): Promise<string> {
+    const screen = await this.tmux("capture-pane", "-p", "-e");
+    return screen.split("\n").find((line) => line.includes(HIGHLIGHT_ESCAPE)) ?? "";
+  }
+
+  private async selection(): Promise<string> {
+    const copy = `selection-${++this.copies}`;
+    const file = this.home.path(copy);
+    await this.command(`pipe-to cat > ${file}.part && mv ${file}.part ${file}`);
+    return eventually(() => this.home.read(copy));
+  }
+
+  private async statusLine(): Promise<string> {
+    const screen = await this.screen();
+    const line = /^ (NOR|INS) .*$/m.exec(screen);
+    assert.ok(line, `no status line in:\n${screen}`);
+    return line[0];
+  }
+
+  private screen(): Promise<string> {
+    return this.tmux("capture-pane", "-p");
+  }
+
+  private async command(text: string): Promise<void> {
+    await this.tmux("send-keys", "-l", `:${text}`);
+    await this.press("Enter");
+  }
+
+  private async press(...keys: string[]): Promise<void> {
+    await this.tmux("send-keys", ...keys);
+  }
+
+  private tmux(...args: string[]): Promise<string> {
+    return run("tmux", ["-S", this.home.path("socket"), ...args], { env: this.home.environment });
+  }
+}

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { becomes, comesToMatch, eventually } from "../support/eventually.ts";
+import { Folder } from "../support/folder.ts";
+import { recipe } from "../support/manual.ts";
+import {
+  agentfulProject,
+  COMPLETION,
+  FRAMEWORK_STATE,
+  frameworkProject,
+  RESULT,
+  SOUND_STATE,
+  STATE,
+  STATE_WITHOUT_VERSION,
+  unstampedResultProject,
+  withCrlf,
+} from "../support/samples.ts";
+import { expectSoundAndSave, testCommonScenarios } from "../support/scenarios.ts";
+import { Neovim } from "./driver.ts";
+
+testCommonScenarios("Neovim", (context, project, file) => Neovim.open(context, project, file));
+
+test("Neovim fixes on save with the manual's recipe", async (context) => {
+  const project = agentfulProject({ [STATE]: withCrlf(STATE_WITHOUT_VERSION.replace("]", ",]")) });
+  const neovim = await Neovim.open(context, project, STATE, recipe("neovim", "Fix on save", "lua"));
+
+  await becomes(() => neovim.problemCount(), 2);
+  await neovim.save();
+  assert.equal(project.read(STATE), withCrlf(SOUND_STATE));
+});
+
+test("Neovim finds the root of every workflow's project", async (context) => {
+  const markers = [
+    "docs/agent-tasks/ACTIVE_TASK.json",
+    "docs/agent-results/2026/one.json",
+    STATE,
+    FRAMEWORK_STATE,
+    ".framework-dev/00-project-state.json",
+    "SESSION_STATE.json",
+    "CANON_STATE_DELTA_7.json",
+    ".taskmaster/tasks/tasks.json",
+    "tasks/tasks.json",
+    "prd.json",
+    "feature_list.json",
+    ".planning/HANDOFF.json",
+  ];
+  const configured = new Folder({ "stateward.toml": "", "apps/web/prd.json": "{}" });
+  const neovim = await Neovim.open(context, configured, "apps/web/prd.json");
+  assert.equal(await neovim.root(), configured.root);
+
+  for (const file of markers) {
+    const project = new Folder({ [file]: "{}" });
+    await neovim.execute(`edit ${project.path(file)}`);
+    assert.equal(await neovim.root(), project.root, file);
+  }
+});
+
+test("Neovim runs :LspStatewardFixAll", async (context) => {
+  const project = agentfulProject({ [STATE]: STATE_WITHOUT_VERSION });
+  const neovim = await Neovim.open(context, project, STATE);
+
+  await becomes(() => neovim.problemCount(), 1);
+  await neovim.execute("LspStatewardFixAll");
+  await expectSoundAndSave(neovim, project, STATE, SOUND_STATE);
+});
+
+test("Neovim runs :LspStatewardStamp", async (context) => {
+  const project = unstampedResultProject();
+  const neovim = await Neovim.open(context, project, RESULT);
+
+  await becomes(() => neovim.problemCount(), 1);
+  await neovim.execute("LspStatewardStamp");
+  await comesToMatch(() => neovim.text(), /"validated_at"/);
+  await expectSoundAndSave(neovim, project, RESULT, await neovim.text());
+});
+
+test("Neovim runs :LspStatewardCheckpoint", async (context) => {
+  const project = frameworkProject();
+  const neovim = await Neovim.open(context, project, FRAMEWORK_STATE);
+
+  await eventually(() => neovim.execute("LspStatewardCheckpoint"));
+  await comesToMatch(() => neovim.text(), /state-summary-phase-2\.md/);
+  assert.ok(project.has(".framework-blueprints/02-structure/state-summary-phase-2.md"));
+});
+
+test("Neovim runs :LspStatewardSummary", async (context) => {
+  const neovim = await Neovim.open(context, agentfulProject(), COMPLETION);
+
+  await eventually(() => neovim.execute("LspStatewardSummary"));
+  await comesToMatch(() => neovim.execute("messages"), /1 of 2 features complete/);
+});

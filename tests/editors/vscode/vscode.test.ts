@@ -1,0 +1,17 @@
+// One code-server serves every test, and each test has a window and a project of its own.
+
+import { after, before } from "node:test";
+
+import { testCommonScenarios } from "../support/scenarios.ts";
+import { CodeServer } from "./codeServer.ts";
+import { VsCode } from "./driver.ts";
+import { testFeatures } from "./features.ts";
+import { testServerChoice } from "./serverChoice.ts";
+
+let codeServer: CodeServer;
+before(async () => (codeServer = await CodeServer.start()));
+after(() => codeServer.stop());
+
+testCommonScenarios("VS Code", (context, project, file) => VsCode.open(codeServer, context, project, file));
+testFeatures(() => codeServer);
+testServerChoice(() => codeServer);
