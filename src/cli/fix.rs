@@ -16,6 +16,7 @@ use crate::workspace::{File, Workspace};
 const MOST_LISTED: usize = 20;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
     check: check::Arguments,
