@@ -1,7 +1,8 @@
 //! Checks and repairs the JSON files that coding-agent workflows run on: task contracts, result
 //! contracts and state files.
 //!
-//! [`check_text`] checks one text, and [`check_project`] everything below a folder.
+//! [`check_text`] checks one text, and [`check_project`] everything below a folder. [`state`]
+//! reads, recovers and updates state files.
 
 #![warn(missing_docs)]
 
@@ -36,7 +37,7 @@ mod cli;
 
 mod lsp;
 
-pub use api::{Error, FileReport, Finding, Fix, Location, check_project, check_text};
+pub use api::{Error, FileReport, Finding, Fix, Location, check_project, check_text, state};
 pub use finding::{Action, Severity};
 
 /// The `stateward` program. Not part of the library's interface.

@@ -1,5 +1,6 @@
 //! The library's public surface. Programs rely on it, so it is small and holds only plain data.
 
 mod check;
+pub mod state;
 
 pub use check::{Error, FileReport, Finding, Fix, Location, check_project, check_text};

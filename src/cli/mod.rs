@@ -1,16 +1,24 @@
 //! The command line: a file for each command, and the reporters.
 
 mod check;
+mod checkpoint;
+mod completions;
+mod explain;
 mod fix;
+mod hook;
 mod init;
 mod report;
 mod restore;
+mod schema;
 mod selection;
+mod state;
+mod status;
 mod terminal;
+mod validate;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use terminal::complain;
 
@@ -38,6 +46,22 @@ enum Command {
     Init(init::Arguments),
     /// List a file's backups, or bring one back
     Restore(restore::Arguments),
+    /// Judge Agent Workflow contracts or Canon files, as their own validators do
+    Validate(validate::Arguments),
+    /// Validate, recover, read and update agentful's state files
+    State(state::Arguments),
+    /// Sum up where each workflow stands
+    Status(status::Arguments),
+    /// Take a Framework Developer checkpoint
+    Checkpoint(checkpoint::Arguments),
+    /// Act as a coding agent's hook, on the event on standard input
+    Hook,
+    /// Explain a finding's code, with examples
+    Explain(explain::Arguments),
+    /// Print a kind's JSON Schema
+    Schema(schema::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
 }
 
 /// Wrong usage or configuration, in words. The process exits with 2.
@@ -48,12 +72,29 @@ type Outcome = Result<bool, Usage>;
 
 /// Runs the command that the process was given. `serve` is the language server.
 pub fn run(serve: fn() -> ExitCode) -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        // To an agent, exit 2 from a hook is a verdict on its work.
+        Err(error) if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|name| name == "hook") => {
+            drop(error.print());
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
+    let outcome = match command {
         Command::Server { .. } => return serve(),
         Command::Check(arguments) => check::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Restore(arguments) => restore::run(&arguments),
+        Command::Validate(arguments) => validate::run(&arguments),
+        Command::State(arguments) => state::run(&arguments),
+        Command::Status(arguments) => status::run(&arguments),
+        Command::Checkpoint(arguments) => checkpoint::run(&arguments),
+        Command::Hook => return hook::run(),
+        Command::Explain(arguments) => explain::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

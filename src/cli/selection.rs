@@ -15,7 +15,7 @@ use crate::text::{join_some, quoted};
 use crate::workspace::{File, Workspace};
 
 /// The name that stands for standard input.
-const STANDARD_INPUT: &str = "-";
+pub const STANDARD_INPUT: &str = "-";
 
 #[derive(Default)]
 pub struct Selection {
@@ -86,7 +86,7 @@ impl Selection {
     }
 }
 
-fn standard_input() -> File {
+pub fn standard_input() -> File {
     let mut bytes = Vec::new();
     match std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes) {
         Ok(_) => File::from_bytes(&bytes),

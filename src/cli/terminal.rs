@@ -3,8 +3,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use crate::text::printable;
-use crate::workspace::normalize;
+use crate::workspace::{normalize, relative_text};
 
 /// Writes a line to standard output. A reader that has gone away, as `head` does, is no failure.
 pub fn say(text: &str) {
@@ -16,6 +18,18 @@ pub fn say_styled(text: &str) {
     drop(writeln!(anstream::stdout().lock(), "{text}"));
 }
 
+pub fn say_json(value: &impl Serialize) {
+    say_json_text(&serde_json::to_string_pretty(value).unwrap_or_default());
+}
+
+/// JSON leaves some characters unescaped that steer a terminal. They can only be inside its strings.
+pub fn say_json_text(json: &str) {
+    let is_harmless = |c: char| c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8();
+    let mut text = String::with_capacity(json.len());
+    json.chars().for_each(|c| if is_harmless(c) { text.push(c) } else { text += &format!("\\u{:04x}", u32::from(c)) });
+    say(&text);
+}
+
 pub fn complain(text: &str) {
     drop(writeln!(std::io::stderr().lock(), "{text}"));
 }
@@ -24,12 +38,28 @@ pub fn absolute(path: &Path) -> PathBuf {
     normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
 }
 
-/// An absolute path from the working folder, with forward slashes.
+/// The way from `start` to `path`, both absolute, with forward slashes.
+pub fn relative_to(path: &Path, start: &Path) -> String {
+    let way = |(up, folder): (usize, &Path)| Some("../".repeat(up) + &relative_text(path, folder)?);
+    let way = start.ancestors().enumerate().find_map(way).unwrap_or_else(|| path.to_string_lossy().into());
+    if way.is_empty() { ".".into() } else { way }
+}
+
+/// An absolute path from the working folder.
 pub fn relative(path: &Path) -> String {
     static HERE: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| absolute(Path::new(".")));
-    let way = |(up, folder): (usize, &Path)| Some("../".repeat(up) + &crate::workspace::relative_text(path, folder)?);
-    let way = HERE.ancestors().enumerate().find_map(way).unwrap_or_else(|| path.to_string_lossy().into());
-    if way.is_empty() { ".".into() } else { way }
+    relative_to(path, &HERE)
+}
+
+/// As [`relative`], but in GitHub Actions from the checkout, where its annotations start from.
+pub fn in_checkout(path: &Path) -> String {
+    let checkout = std::env::var_os("GITHUB_WORKSPACE").filter(|folder| !folder.is_empty());
+    checkout.and_then(|folder| relative_text(path, Path::new(&folder))).unwrap_or_else(|| relative(path))
+}
+
+/// A path as it was typed, and harmless to a terminal.
+pub fn as_given(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into()
 }
 
 /// As [`relative`], and harmless to a terminal.

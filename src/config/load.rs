@@ -12,7 +12,6 @@ use toml::Spanned;
 use super::{Config, Ignore, Level, Problem};
 use crate::finding::{Finding, nearest};
 use crate::formats::{self, Format, Glob, Manifest};
-use crate::rules::VALUE_MISMATCH;
 use crate::schema::{Schema, SchemaError};
 use crate::syntax::Document;
 use crate::text::{Span, printable, quoted};
@@ -86,7 +85,7 @@ impl Loader<'_> {
             );
         }
         let mut codes: Vec<String> =
-            formats::all_rules().map(|rule| rule.code).chain([VALUE_MISMATCH]).map(Into::into).collect();
+            formats::all_rules().map(|rule| rule.code).filter(|&code| code != CODE).map(Into::into).collect();
         for manifest in written.format {
             codes.extend(manifest.rules.codes().map(Into::into));
             self.add_format(manifest);

@@ -108,6 +108,11 @@ impl Finding {
         self.fixer.as_ref().map_or_else(Vec::new, |fixer| fixer(site))
     }
 
+    /// Whether it says that the file cannot be read as JSON at all.
+    pub fn is_about_text(&self) -> bool {
+        matches!(self.code.as_str(), "syntax" | "encoding" | "limit-exceeded" | "unreadable" | "missing-file")
+    }
+
     /// The finding with its places in this file moved.
     pub fn moved(mut self, to: impl Fn(Span) -> Span) -> Self {
         self.span = to(self.span);

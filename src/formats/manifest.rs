@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::progress::Progress;
+use super::progress::{Highlight, Progress};
 use crate::rules::{Declared, Paths};
 
 #[derive(Deserialize)]
@@ -38,6 +38,8 @@ pub struct Manifest {
     /// While the file's name with this suffix exists, its tool is writing and we do not.
     pub lock_suffix: Option<String>,
     pub progress: Option<Progress>,
+    #[serde(default)]
+    pub highlights: Vec<Highlight>,
     #[serde(default)]
     pub rules: Declared,
 }

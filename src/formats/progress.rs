@@ -1,9 +1,14 @@
-//! How much of a file's work is done, for `status` and the code lens.
+//! Where a file's work stands, for `status` and the code lens.
 
 use serde::Deserialize;
 
 use crate::rules::Paths;
 use crate::syntax::Place;
+use crate::text::printable;
+
+/// How much of a highlight is shown.
+const MOST_VALUES: usize = 5;
+const MOST_CHARACTERS: usize = 200;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,5 +29,31 @@ impl Progress {
         };
         (!entries.is_empty())
             .then(|| format!("{} of {} {}", entries.iter().filter(is_done).count(), entries.len(), self.noun))
+    }
+}
+
+/// Values that `status` shows under a label.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Highlight {
+    label: String,
+    values: Paths,
+}
+
+impl Highlight {
+    /// One line, unless no value says anything.
+    pub fn describe(&self, root: Place) -> Option<String> {
+        let text = |value: Place| match value.as_id() {
+            Some(text) => Some(text.to_owned()).filter(|text| !text.is_empty()),
+            None => Some(value.to_json()).filter(|json| !json.is_null()).map(|json| json.to_string()),
+        };
+        let short = |text: String| match text.char_indices().nth(MOST_CHARACTERS) {
+            Some((cut, _)) => format!("{}…", &text[..cut]),
+            None => text,
+        };
+        let mut values = self.values.select(root).places.into_iter().filter_map(text);
+        let mut shown: Vec<String> = values.by_ref().take(MOST_VALUES).map(short).collect();
+        shown.extend(Some(values.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
+        (!shown.is_empty()).then(|| printable(&format!("{}: {}", self.label, shown.join("; "))).into())
     }
 }

@@ -61,7 +61,7 @@ pub fn checkpoint_beside(
     written.extend(extend_log(target, &folder.join("history/decisions.log"), root)?);
 
     let time = format!("{now:.0}");
-    let progress = root.at(&format!("/phases/{phase}/progress")).and_then(Place::as_integer).unwrap_or(0);
+    let progress = root.at(&format!("/phases/{phase}/progress")).and_then(Place::as_f64).unwrap_or(0.0) as i64;
     let mut record = json!({"phase": phase, "progress": progress, "createdAt": time, "summaryFile": relative_text(&summary_path, &state.project)});
     if let Some(reason) = reason {
         record["description"] = reason.into();

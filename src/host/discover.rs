@@ -45,6 +45,17 @@ pub fn discover(root: &Path, disk: &Disk) -> Discovered {
     found
 }
 
+/// As [`discover`], and also the files of the projects between `top` and `folder`, which lies below it.
+pub(super) fn discover_around(folder: &Path, top: &Path, disk: &Disk) -> Discovered {
+    let mut found = discover(folder, disk);
+    let mut pending: Vec<PathBuf> =
+        folder.ancestors().take_while(|above| above.starts_with(top)).map(Into::into).collect();
+    while let Some(folder) = pending.pop() {
+        found.look_in(&folder, disk, &mut pending);
+    }
+    found
+}
+
 impl Discovered {
     /// Takes our files in `folder`, and adds to `ours` the subfolders that a format's glob goes through.
     fn look_in(&mut self, folder: &Path, disk: &Disk, ours: &mut Vec<PathBuf>) {

@@ -77,8 +77,26 @@ impl Repository {
             .lines()
             .filter_map(|change| change.split(' ').nth(3))
             .filter(|blob| blob.contains(|digit| digit != '0') && seen.insert(*blob));
-        let request: String = blobs.flat_map(|blob| [blob, "\n"]).collect();
+        let versions = self.objects(blobs)?;
+        let is_partial =
+            self.line(&["rev-parse", "--is-shallow-repository"])? != "false" || versions.iter().any(Option::is_none);
+        let files = versions.into_iter().flatten().map(|bytes| (path.to_owned(), File::from_bytes(&bytes)));
+        Some(Collection::new(files.collect(), is_partial))
+    }
 
+    /// The bytes that each of `paths` has at `HEAD`, in one run of git.
+    pub fn at_head(&self, paths: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
+        // Git is asked a line at a time, and has no object of no name.
+        let name = |path: &PathBuf| relative_text(path, &self.root).filter(|name| !name.contains(['\n', '\r']));
+        let names: Vec<String> =
+            paths.iter().map(|path| name(path).map_or(String::new(), |name| format!("HEAD:{name}"))).collect();
+        self.objects(names.iter().map(String::as_str))
+    }
+
+    /// The bytes of each named object, or none where the repository lacks it.
+    fn objects<'a>(&self, names: impl Iterator<Item = &'a str>) -> Option<Vec<Option<Vec<u8>>>> {
+        let request: String = names.flat_map(|name| [name, "\n"]).collect();
+        let wanted = request.matches('\n').count();
         let mut batch = self
             .command()
             .args(["cat-file", "--batch", "--buffer"])
@@ -92,19 +110,16 @@ impl Repository {
             scope.spawn(move || input.write_all(request.as_bytes()));
             batch.wait_with_output().ok()
         })?;
-        let (mut rest, mut files) = (&answer.stdout[..], Vec::new());
-        let mut is_partial =
-            self.line(&["rev-parse", "--is-shallow-repository"])? != "false" || !answer.status.success();
+        let (mut rest, mut objects) = (&answer.stdout[..], Vec::new());
         while let Some(line_end) = rest.iter().position(|&byte| byte == b'\n') {
             let size = String::from_utf8_lossy(&rest[..line_end]).rsplit(' ').next()?.parse::<usize>().ok();
             rest = &rest[line_end + 1..];
-            is_partial |= size.is_none();
-            if let Some(size) = size {
-                files.push((path.to_owned(), File::from_bytes(rest.get(..size)?)));
-                rest = rest.get(size + 1..)?;
-            }
+            objects.push(size.and_then(|size| rest.get(..size)).map(Vec::from));
+            rest = rest.get(size.map_or(0, |size| size + 1)..)?;
         }
-        Some(Collection::new(files, is_partial))
+        // Git may have stopped early.
+        objects.resize(wanted, None);
+        Some(objects)
     }
 
     /// The paths below `folder`, from it, that differ from `commit`: committed, staged, unstaged or untracked.

@@ -1,6 +1,7 @@
 //! All access to the disk, git, the clock and the file watcher.
 
 mod backup;
+mod changed;
 mod checkpoint;
 mod discover;
 mod disk;
@@ -12,6 +13,7 @@ mod watch;
 mod write;
 
 pub use checkpoint::{checkpoint, checkpoint_beside};
+pub use changed::changed_around;
 pub use discover::{Discovered, discover};
 pub use disk::{Disk, WithoutWaiting};
 pub use last_good::LastGood;

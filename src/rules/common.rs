@@ -94,6 +94,15 @@ pub(super) const RULES: &[Rule] = &[
         r#"{"validation": ["cargo test"]}"#,
         "A list whose items must differ has one twice.",
     ),
+    Rule {
+        code: "configuration",
+        severity: Severity::Error,
+        explanation: "A `stateward.toml`, or a schema that it names, has a mistake or asks for what is not supported. The part with the mistake is left out, commands exit with 2, and this code cannot be turned off.",
+        kind: "stateward.toml",
+        bad: Bytes(b"[severity]\nentry-lost = \"error\""),
+        good: Bytes(b"[severity]\nentries-lost = \"error\""),
+        beside: &[],
+    },
 ];
 
 /// A finding on each member that a later one replaces.

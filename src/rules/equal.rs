@@ -2,23 +2,41 @@
 
 use serde::Deserialize;
 
-use super::{Check, Example::With, Paths, Rule, field_name};
+use super::Example::{Bytes, With};
+use super::{Check, Paths, Rule, field_name};
 use crate::finding::{Finding, Fix, Safety, Severity, edits};
 use crate::syntax::Place;
 use crate::text::printable;
 
-pub(super) const RULES: &[Rule] = &[Rule {
-    code: "seq-mismatch",
-    severity: Severity::Error,
-    explanation: "A delta's `seq` differs from the `state_seq` of the state that it carries. Either may be the right one, so a person chooses.",
-    kind: "canon-delta",
-    bad: With(r#"{"seq": 5, "current_state": {"state_seq": 4}}"#),
-    good: With(r#"{"seq": 4, "current_state": {"state_seq": 4}}"#),
-    beside: &[],
-}];
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        code: "seq-mismatch",
+        severity: Severity::Error,
+        explanation: "A delta's `seq` differs from the `state_seq` of the state that it carries. Either may be the right one, so a person chooses.",
+        kind: "canon-delta",
+        bad: With(r#"{"seq": 5, "current_state": {"state_seq": 4}}"#),
+        good: With(r#"{"seq": 4, "current_state": {"state_seq": 4}}"#),
+        beside: &[],
+    },
+    Rule {
+        code: DEFAULT_CODE,
+        severity: Severity::Warning,
+        explanation: "Values differ that an `equal` rule of the project's own format says must agree. Either may be the right one, so a person chooses.",
+        kind: "release.json",
+        bad: Bytes(br#"{"version": "2.1.0", "tag": "2.0.0"}"#),
+        good: Bytes(br#"{"version": "2.1.0", "tag": "2.1.0"}"#),
+        beside: &[("stateward.toml", Bytes(RELEASE_FORMAT)), ("release.schema.json", Bytes(br#"{"type": "object"}"#))],
+    },
+];
+
+const RELEASE_FORMAT: &[u8] = br#"[[format]]
+kind = "release"
+files = ["release.json"]
+schema = "release.schema.json"
+rules.equal = [{ values = ["$.version", "$.tag"] }]"#;
 
 /// The code of an `equal` rule that names none. No built-in format uses it.
-pub const DEFAULT_CODE: &str = "value-mismatch";
+const DEFAULT_CODE: &str = "value-mismatch";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

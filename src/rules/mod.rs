@@ -12,7 +12,6 @@ mod unique;
 
 pub use acyclic::circles;
 pub use common::duplicate_keys;
-pub use equal::DEFAULT_CODE as VALUE_MISMATCH;
 pub use references::References;
 pub use remembered::Remembered;
 pub use selector::{Paths, Selection};
@@ -35,7 +34,7 @@ pub struct Rule {
     pub code: &'static str,
     pub severity: Severity,
     pub explanation: &'static str,
-    /// The kind of file that the examples are.
+    /// The kind of file that the examples are, or for a file of no built-in kind, its name.
     pub kind: &'static str,
     pub bad: Example,
     pub good: Example,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Report;
 use crate::api::Finding;
-use crate::cli::terminal::{relative, say};
+use crate::cli::terminal::{relative, say_json};
 
 #[derive(Serialize)]
 struct Output<'a> {
@@ -32,6 +32,5 @@ pub(super) fn print(report: &Report) {
             })
             .collect(),
     });
-    say(&serde_json::to_string_pretty(&Output { version: 1, valid: report.is_valid(), files: files.collect() })
-        .unwrap_or_default());
+    say_json(&Output { version: 1, valid: report.is_valid(), files: files.collect() });
 }

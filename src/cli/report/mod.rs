@@ -1,6 +1,8 @@
 //! The findings of a run, and the forms in which they are printed.
 
+mod github;
 mod json;
+mod sarif;
 mod text;
 
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use crate::engine::{self, Fixer};
 use crate::finding::{Finding, Fix, Severity};
 use crate::host::{Disk, now};
 use crate::syntax::Document;
+use crate::text::{Position, Span, printable};
 use crate::workspace::File;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -18,7 +21,24 @@ pub enum Output {
     /// Annotated source, for people
     #[default]
     Text,
+    /// Every file and finding, for programs
     Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+/// `name:line:column`.
+pub fn place(name: &str, document: &Document, span: Span) -> String {
+    let Position { line, column } = Position::for_people(document.text(), span.start);
+    format!("{name}:{line}:{column}")
+}
+
+/// A finding on one line, as compilers write it.
+pub fn line(name: &str, document: &Document, finding: &Finding) -> String {
+    let Finding { severity, code, message, span, .. } = finding;
+    printable(&format!("{}: {}[{code}]: {message}", place(name, document, *span), severity.name())).into()
 }
 
 pub struct Report {
@@ -79,6 +99,8 @@ impl Report {
         match output {
             Output::Text => text::print(self),
             Output::Json => json::print(self),
+            Output::Github => github::print(self),
+            Output::Sarif => sarif::print(self),
         }
     }
 }

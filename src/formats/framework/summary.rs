@@ -45,7 +45,7 @@ impl<'a> Reader<'a> {
     }
 
     fn progress(self, phase: usize) -> i64 {
-        self.root.at(&format!("/phases/{phase}/progress")).and_then(Place::as_integer).unwrap_or(0)
+        self.root.at(&format!("/phases/{phase}/progress")).and_then(Place::as_f64).unwrap_or(0.0) as i64
     }
 
     fn field(self, name: &str) -> String {

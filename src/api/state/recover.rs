@@ -1,0 +1,124 @@
+//! Making an invalid file valid: repair before reset, and nothing that its reader does not need.
+
+use std::path::Path;
+
+use super::{Error, StateFile};
+use crate::engine::{self, Fixer};
+use crate::finding::edits::{self, NewEntry};
+use crate::finding::{Action, Change, Safety, Style};
+use crate::host::{Backup, Disk, Saved, Target, WriteError, now};
+use crate::syntax::Document;
+use crate::text::{printable, quoted};
+use crate::workspace::File;
+
+/// A repair may leave a root of the wrong type, which the next round restores or resets.
+const MOST_ROUNDS: usize = 3;
+
+/// A valid document, and how it was made from what is on disk.
+pub(super) struct Recovered {
+    pub document: Document,
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Created,
+    Reencoded,
+    Mended { title: String },
+    Reset,
+    Added { field: String },
+}
+
+impl Recovered {
+    /// A line for each step, once the old bytes are in `saved`.
+    pub fn lines(&self, name: &str, saved: &Saved) -> Vec<String> {
+        let backup = saved.backup.as_deref().and_then(Path::file_name).map(|backup| backup.to_string_lossy());
+        let backed_up = backup.map(|backup| format!(" backed up to {backup} and")).unwrap_or_default();
+        let line = |step: &Step| match step {
+            Step::Created => format!("✅ Created {name} with default values"),
+            Step::Reencoded => format!("✅ Saved {name} as UTF-8 without a byte order mark"),
+            Step::Mended { title } => format!("⚠️ Corrupted {name}{backed_up} repaired: {}", printable(title)),
+            Step::Reset => format!("⚠️ Corrupted {name}{backed_up} reset"),
+            Step::Added { field } => format!("✅ Added missing field {} to {name}", quoted(field)),
+        };
+        self.steps.iter().map(line).collect()
+    }
+}
+
+impl StateFile {
+    /// Runs `write` on the file while its folder is locked.
+    pub(super) fn locked<T>(&self, write: impl FnOnce(&Target) -> Result<T, Error>) -> Result<T, Error> {
+        // A folder that does not exist cannot be locked, and two processes would both create the file.
+        let folder = self.subject.path.with_file_name("");
+        let is_new = self.is_agentful() && std::fs::create_dir(&folder).is_ok();
+        let target = Target::open(&self.subject);
+        write(&target).inspect_err(|_| drop(is_new.then(|| std::fs::remove_dir(&folder))))
+    }
+
+    pub(super) fn not_written(&self, verb: &str, error: &WriteError) -> Error {
+        Error::Write(format!("Failed to {verb} {}: {}", self.name, printable(&error.to_string())))
+    }
+
+    pub fn recover(&self) -> Result<Vec<String>, Error> {
+        self.locked(|target| {
+            let recovered = self.recovered(&target.file)?;
+            if recovered.steps.is_empty() {
+                return Ok(Vec::new());
+            }
+            let saved = target.write(&recovered.document.text().to_string(), Backup::IfBroken);
+            Ok(recovered.lines(self.name, &saved.map_err(|error| self.not_written("recover", &error))?))
+        })
+    }
+
+    pub(super) fn recovered(&self, file: &File) -> Result<Recovered, Error> {
+        let recovered = if self.is_agentful() { self.by_agentful_rules(file) } else { None };
+        match (recovered, self.valid(file)) {
+            (Some(recovered), _) => Ok(recovered),
+            (None, Ok(document)) => Ok(Recovered { document, steps: Vec::new() }),
+            (None, Err(error)) => Err(Error::Invalid(format!(
+                "{error}. It is not recovered automatically; `stateward check` lists what can be done"
+            ))),
+        }
+    }
+
+    fn by_agentful_rules(&self, file: &File) -> Option<Recovered> {
+        let defaults = self.subject.format.defaults(&self.subject.project, now())?;
+        let (mut document, mut steps) = match file {
+            File::Missing => (Document::parse(&Style::default().file(&defaults.to_string())), vec![Step::Created]),
+            File::Unreadable(_) => return None,
+            File::Text(content) => {
+                (file.document()?.clone(), content.marked_as.map(|_| Step::Reencoded).into_iter().collect())
+            }
+        };
+        for _ in 0..MOST_ROUNDS {
+            let Some(root) = document.sound_root().filter(|root| root.is_object()) else {
+                let (mended, step) = self.mended(&document)?;
+                document = mended;
+                steps.push(step);
+                continue;
+            };
+            let absent: Vec<&str> = self.required_fields().into_iter().filter(|key| root.get(key).is_none()).collect();
+            let members: Vec<NewEntry> = absent.iter().map(|&key| NewEntry::member(key, &defaults[key])).collect();
+            let addition = (!members.is_empty()).then(|| edits::append(&document, root, &members));
+            steps.extend(absent.into_iter().map(|field| Step::Added { field: field.into() }));
+            return Some(Recovered { document: document.edited(addition.as_slice()), steps });
+        }
+        None
+    }
+
+    /// The best fix for a document that is not a JSON object, unless that takes a person.
+    fn mended(&self, document: &Document) -> Option<(Document, Step)> {
+        let (file, disk) = (File::from(document.clone()), Disk::default());
+        let findings = engine::check(&self.subject, &file, &disk);
+        let of_text = findings.iter().find(|finding| finding.is_about_text());
+        let broken = of_text.or(findings.iter().find(|finding| finding.code == "wrong-type"))?;
+        let fixes = Fixer::new(&self.subject, &file, &disk, now()).fixes(broken);
+        let fix = fixes.into_iter().find(|fix| fix.safety < Safety::Choice)?;
+        let mended = match &fix.change {
+            Change::Edit(edits) => document.edited(edits),
+            Change::Replace(text) => Document::parse(text),
+            _ => return None,
+        };
+        let is_reset = matches!(fix.action, Action::BackupAndReset | Action::Initialize);
+        Some((mended, if is_reset { Step::Reset } else { Step::Mended { title: fix.title } }))
+    }
+}

@@ -1,0 +1,118 @@
+//! `stateward explain`, and the rule reference that is made from the same words.
+
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Write;
+
+use super::terminal::say;
+use super::{Outcome, Usage};
+use crate::finding::{Style, nearest};
+use crate::formats::{all_rules, by_kind};
+use crate::rules::{Example, Rule};
+use crate::text::{join_some, quoted};
+
+const INTRODUCTION: &str = "\
+# Rules
+
+Every finding has one of these codes. `stateward explain CODE` prints the same text, and
+`stateward explain --markdown` prints this page.
+
+| severity | means |
+| --- | --- |
+| `error` | the workflow's own tool rejects the file |
+| `warning` | its tool lets this through, but it breaks the workflow's written rules, contradicts another file, or loses data |
+| `info` | a reminder |
+
+The severity given for a code is that of its example. A `stateward.toml` can change it, or turn the code off.
+An example that shows only some fields stands for a sound file with those fields set.
+";
+
+/// An example that is longer than this is laid out on several lines.
+const LONGEST_LINE: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A finding's code, such as entries-lost. Without it, all are listed
+    code: Option<String>,
+    /// Print every rule with its examples, as one Markdown page
+    #[arg(long, conflicts_with = "code")]
+    markdown: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let text = match &arguments.code {
+        Some(code) => page(find(code)?),
+        None if arguments.markdown => reference(),
+        None => {
+            let line = |rule: &Rule| format!("{:<24} {:<8} {}\n", rule.code, rule.severity.name(), summary(rule));
+            sorted().into_iter().map(line).collect()
+        }
+    };
+    say(text.trim_end());
+    Ok(true)
+}
+
+fn find(code: &str) -> Result<&'static Rule, Usage> {
+    all_rules().find(|rule| rule.code == code).ok_or_else(|| {
+        let hint =
+            nearest(code, all_rules().map(|rule| rule.code)).map(|meant| format!("did you mean {}?", quoted(meant)));
+        let hint = hint.unwrap_or_else(|| "`stateward explain` lists them".into());
+        Usage(format!("there is no built-in code {}; {hint}", quoted(code)))
+    })
+}
+
+fn sorted() -> Vec<&'static Rule> {
+    let mut rules: Vec<_> = all_rules().collect();
+    rules.sort_by_key(|rule| rule.code);
+    rules
+}
+
+fn summary(rule: &Rule) -> &'static str {
+    rule.explanation.split_inclusive(". ").next().unwrap_or_default().trim_end()
+}
+
+fn reference() -> String {
+    let mut text = format!("{INTRODUCTION}\n| code | severity | in short |\n| --- | --- | --- |\n");
+    for rule in sorted() {
+        _ = writeln!(text, "| [`{0}`](#{0}) | {1} | {2} |", rule.code, rule.severity.name(), summary(rule));
+    }
+    sorted().into_iter().fold(text, |text, rule| text + "\n" + &page(rule))
+}
+
+fn page(rule: &Rule) -> String {
+    let mut text = format!("## {}\n\nSeverity: {}.\n\n{}\n", rule.code, rule.severity.name(), rule.explanation);
+    let neighbours = rule.beside.iter().map(|&(kind, example)| ("Given", kind, example));
+    for (lead, kind, example) in
+        neighbours.chain([("Reported:", rule.kind, rule.bad), ("Accepted:", rule.kind, rule.good)])
+    {
+        _ = write!(text, "\n{lead} {}\n", describe(kind, example));
+    }
+    text
+}
+
+fn describe(kind: &str, example: Example) -> String {
+    let file = if by_kind(kind).is_some() { format!("a file of the kind `{kind}`") } else { format!("`{kind}`") };
+    let language = if kind.ends_with(".toml") { "toml" } else { "json" };
+    let block = |text: &str| format!("\n\n```{language}\n{}\n```", text.trim_end());
+    let fields = |json: &str| block(&if json.len() > LONGEST_LINE { Style::default().file(json) } else { json.into() });
+    match example {
+        Example::With("{}") => format!("{file} that is sound."),
+        Example::With(json) => format!("{file} with{}", fields(json)),
+        Example::Without(field) => format!("{file} without `{field}`."),
+        Example::Changed { from, to } => {
+            format!("{file} that was committed with{}\n\nand now has{}", fields(from), fields(to))
+        }
+        Example::InRepository(json, paths) => {
+            let paths = join_some(paths.iter().map(|path| format!("`{path}`")), "and", usize::MAX);
+            format!("while git shows {paths} as changed, {file} with{}", fields(json))
+        }
+        Example::Bytes(bytes) => {
+            let spelt = |&byte: &u8| if byte.is_ascii() { char::from(byte).into() } else { format!("\\x{byte:02x}") };
+            format!("{file} that holds{}", block(&bytes.iter().map(spelt).collect::<String>()))
+        }
+        Example::Nested(depth) => format!("{file} that starts with {depth} opening brackets."),
+        Example::Missing => format!("{file} that does not exist."),
+        Example::Folder => format!("a folder in the place of {file}."),
+    }
+}

@@ -1,0 +1,118 @@
+//! `--output sarif`: SARIF 2.1.0, with the rules and the fixes that are text edits.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{CheckedFile, Report};
+use crate::cli::terminal::{in_checkout, say_json};
+use crate::finding::{Change, Finding, Fix, Related, Safety, Severity};
+use crate::formats::all_rules;
+use crate::syntax::Document;
+use crate::text::{Position, Span};
+
+pub(super) fn print(report: &Report) {
+    let mut rules: Vec<Value> = all_rules().map(|known| rule(known.code, known.severity, known.explanation)).collect();
+    let mut results = Vec::new();
+    for file in &report.files {
+        let mut given = HashSet::default();
+        for (finding, fixes) in &file.findings {
+            let index = rules.iter().position(|rule| rule["id"] == finding.code.as_str()).unwrap_or_else(|| {
+                rules.push(rule(&finding.code, finding.severity, "A rule that the project declares for itself."));
+                rules.len() - 1
+            });
+            let fixes = fixes.iter().filter_map(|one| fix(file, one, &mut given)).collect();
+            results.push(result(file, finding, index, fixes));
+        }
+    }
+    say_json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "stateward", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "columnKind": "unicodeCodePoints",
+            "newlineSequences": ["\r\n", "\n", "\r"],
+            "results": results,
+        }],
+    }));
+}
+
+fn level(severity: Severity) -> &'static str {
+    if severity == Severity::Info { "note" } else { severity.name() }
+}
+
+fn rule(code: &str, severity: Severity, explanation: &str) -> Value {
+    json!({
+        "id": code,
+        "shortDescription": message(explanation.split_inclusive(". ").next().unwrap_or_default().trim_end()),
+        "fullDescription": message(explanation),
+        "help": message(explanation),
+        "defaultConfiguration": {"level": level(severity)},
+    })
+}
+
+fn result(file: &CheckedFile, finding: &Finding, rule_index: usize, fixes: Vec<Value>) -> Value {
+    let related = |(id, related): (usize, &Related)| {
+        let (path, document) = related.file.as_ref().map_or((&file.path, &file.document), |(path, text)| (path, text));
+        json!({"id": id, "physicalLocation": location(path, document, related.span), "message": message(&related.message)})
+    };
+    json!({
+        "ruleId": finding.code.as_str(),
+        "ruleIndex": rule_index,
+        "level": level(finding.severity),
+        "message": message(&finding.message),
+        "locations": [{"physicalLocation": location(&file.path, &file.document, finding.span)}],
+        "relatedLocations": finding.related.iter().enumerate().map(related).collect::<Value>(),
+        "fixes": fixes,
+        "properties": {"kind": file.kind, "pointer": finding.pointer(&file.document)},
+    })
+}
+
+/// All syntax findings of a file share its repair, which only the first carries: `given` has those so far.
+fn fix(file: &CheckedFile, fix: &Fix, given: &mut HashSet<*const ()>) -> Option<Value> {
+    let replacement = |span: Span, text: &str| json!({"deletedRegion": region(&file.document, span), "insertedContent": {"text": text}});
+    let replacements: Vec<Value> = match &fix.change {
+        Change::Edit(edits) if !edits.is_empty() && given.insert(Arc::as_ptr(edits).cast()) => {
+            edits.iter().map(|edit| replacement(edit.span, &edit.text)).collect()
+        }
+        Change::Replace(text) if given.insert(Arc::as_ptr(text).cast()) => {
+            vec![replacement(file.document.span(), text)]
+        }
+        _ => return None,
+    };
+    Some(json!({
+        "description": message(&fix.title),
+        "artifactChanges": [{"artifactLocation": artifact(&file.path), "replacements": replacements}],
+        "properties": {"action": fix.action, "safe": fix.safety == Safety::Safe},
+    }))
+}
+
+/// In a SARIF message `{0}` is a placeholder and `[text](target)` a link, and a user's text is neither.
+fn message(text: &str) -> Value {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    let has_link = text.contains("](");
+    json!({"text": if has_link { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text }})
+}
+
+fn location(path: &Path, document: &Document, span: Span) -> Value {
+    json!({"artifactLocation": artifact(path), "region": region(document, span)})
+}
+
+fn artifact(path: &Path) -> Value {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+    let relative = in_checkout(path);
+    // A relative reference may not climb out of its base.
+    if relative.starts_with("../") || Path::new(&relative).is_absolute() {
+        let whole = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        return json!({"uri": format!("file:///{}", utf8_percent_encode(whole.trim_start_matches('/'), ESCAPED))});
+    }
+    json!({"uri": utf8_percent_encode(&relative, ESCAPED).to_string(), "uriBaseId": "%SRCROOT%"})
+}
+
+fn region(document: &Document, span: Span) -> Value {
+    let [start, end] = [span.start, span.end].map(|offset| Position::for_people(document.text(), offset));
+    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
+}
