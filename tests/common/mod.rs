@@ -3,6 +3,8 @@
 // Each test program uses its own share of these helpers.
 #![allow(dead_code)]
 
+pub mod guide;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
