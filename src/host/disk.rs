@@ -162,7 +162,8 @@ impl Workspace for Disk {
         let name = |entry: std::fs::DirEntry| {
             Some(entry.file_name().into_string().ok()? + if entry.path().is_dir() { "/" } else { "" })
         };
-        let mut names: Vec<String> = std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(name).collect();
+        let mut names: Vec<String> =
+            std::fs::read_dir(folder).into_iter().flatten().flatten().filter_map(name).collect();
         names.sort();
         names
     }

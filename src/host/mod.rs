@@ -12,8 +12,8 @@ mod tasks;
 mod watch;
 mod write;
 
-pub use checkpoint::{checkpoint, checkpoint_beside};
 pub use changed::changed_around;
+pub use checkpoint::{checkpoint, checkpoint_beside};
 pub use discover::{Discovered, discover};
 pub use disk::{Disk, WithoutWaiting};
 pub use last_good::LastGood;

@@ -102,7 +102,10 @@ impl Project {
     pub fn files_like(&self, prefix: &str) -> Vec<Vec<u8>> {
         let (folder, start) = prefix.rsplit_once('/').unwrap_or(("", prefix));
         let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(start)).map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> = entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(start))
+            .map(|entry| entry.path())
+            .collect();
         paths.sort();
         paths.into_iter().map(|path| std::fs::read(path).unwrap()).collect()
     }
@@ -128,7 +131,12 @@ impl Project {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        command.current_dir(&self.root).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .current_dir(&self.root)
+            .args(arguments)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
