@@ -99,8 +99,12 @@ impl Disk {
         self.changes.forget(|_| true);
     }
 
-    pub fn forget_configs(&self) {
-        self.configs.forget(|_| true);
+    pub fn forget_file(&self, path: &Path) {
+        self.files.slots().remove(path);
+    }
+
+    pub fn forget_configs(&self, is_stale: impl Fn(&Path) -> bool) {
+        self.configs.forget(|folder| is_stale(folder));
     }
 
     pub fn forget_git(&self) {

@@ -15,10 +15,10 @@ mod write;
 pub use changed::changed_around;
 pub use checkpoint::{checkpoint, checkpoint_beside};
 pub use discover::{Discovered, discover};
-pub use disk::{Disk, WithoutWaiting};
+pub use disk::Disk;
 pub use last_good::LastGood;
 pub use tasks::{Applied, fix_file, initial_files, templates};
-pub use watch::Watcher;
+pub use watch::{GitChange, Watcher};
 pub use write::{Backup, Saved, Target, WriteError};
 
 pub fn now() -> jiff::Timestamp {

@@ -7,12 +7,25 @@ use notify::{EventKindMask, PathOp, RecommendedWatcher, Watcher as _};
 
 use super::Disk;
 
+/// The folders of a repository in which its branches are kept.
+const BRANCHES: [&str; 2] = ["refs/heads", "reftable"];
+
 /// Watches single folders, so that an ignored tree such as `node_modules` costs nothing.
 pub struct Watcher {
     inner: RecommendedWatcher,
     folders: HashSet<PathBuf>,
     repositories: HashSet<PathBuf>,
-    git_folders: Vec<PathBuf>,
+    git_folders: HashSet<PathBuf>,
+}
+
+/// What a change to one of git's own files means.
+pub enum GitChange {
+    /// A repository was made or removed.
+    Repository,
+    /// `HEAD` may be another commit.
+    Commits,
+    Index,
+    Other,
 }
 
 impl Watcher {
@@ -24,54 +37,78 @@ impl Watcher {
             _ => {}
         };
         let inner = RecommendedWatcher::new(handler, notify::Config::default().with_event_kinds(EventKindMask::CORE))?;
-        Ok(Self { inner, folders: HashSet::default(), repositories: HashSet::default(), git_folders: Vec::new() })
+        Ok(Self {
+            inner,
+            folders: HashSet::default(),
+            repositories: HashSet::default(),
+            git_folders: HashSet::default(),
+        })
     }
 
-    /// Starts to watch those of `folders` that are new. Gives whether any was, or the system's refusal.
-    pub fn watch<'a>(&mut self, folders: impl IntoIterator<Item = &'a Path>) -> notify::Result<bool> {
-        let new = folders.into_iter().filter(|folder| !self.folders.contains(*folder) && folder.is_dir());
+    /// Starts to watch those of `folders` that are new. Gives them, and the system's refusal if it has no room.
+    pub fn watch<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> (Vec<PathBuf>, Option<notify::Error>) {
+        let new = folders.filter(|folder| !self.folders.contains(*folder) && self.folders.insert(folder.into()));
         let new: Vec<PathBuf> = new.map(Into::into).collect();
-        self.folders.extend(new.iter().cloned());
-        let any = !new.is_empty();
-        let mut pending: Vec<PathOp> = new.into_iter().map(PathOp::watch_non_recursive).collect();
+        let mut pending: Vec<PathOp> = new.iter().map(PathOp::watch_non_recursive).collect();
         // A folder may be gone or closed to us by now, which is no reason to give up on the others.
-        while let Err(failure) = self.inner.update_paths(pending) {
+        while let Some(Err(failure)) = (!pending.is_empty()).then(|| self.inner.update_paths(pending)) {
             if matches!(failure.source.kind, notify::ErrorKind::MaxFilesWatch) {
-                return Err(failure.source);
+                return (new, Some(failure.source));
             }
             pending = failure.remaining;
         }
-        Ok(any)
+        (new, None)
     }
 
-    /// Starts to watch the `HEAD`, index and branches of the repository around `folder`.
-    pub fn watch_repository(&mut self, folder: &Path, disk: &Disk) {
-        let Some(repository) =
-            disk.repository(folder).filter(|repository| !self.repositories.contains(&repository.root))
-        else {
-            return;
+    /// Starts to watch the `HEAD`, index and branches of the repository around `folder`. Gives whether it is new.
+    pub fn watch_repository(&mut self, folder: &Path, disk: &Disk) -> bool {
+        let Some(repository) = disk.repository(folder).filter(|found| !self.repositories.contains(&found.root)) else {
+            return false;
         };
-        let folders = repository.state_folders();
-        self.repositories.extend((!folders.is_empty()).then_some(repository.root));
+        let mut folders = repository.state_folders();
+        // Git does not know a repository that it is still making, or may not be installed.
+        folders.extend(folders.is_empty().then(|| repository.root.join(".git")));
+        self.repositories.insert(repository.root);
         for folder in folders {
-            let branches = ["refs/heads", "reftable"].map(|inner| PathOp::watch_recursive(folder.join(inner)));
+            let branches = BRANCHES.map(|inner| PathOp::watch_recursive(folder.join(inner)));
             std::iter::once(PathOp::watch_non_recursive(&folder))
                 .chain(branches)
                 .for_each(|watch| drop(self.inner.update_paths(vec![watch])));
-            self.git_folders.push(folder);
+            self.git_folders.insert(folder);
         }
+        true
     }
 
-    pub fn is_watching(&self, folder: &Path) -> bool {
-        self.folders.contains(folder)
+    /// Forgets the folders at and below `path`, whose watches ended if it was removed or renamed.
+    /// Gives whether it was one.
+    pub fn forget(&mut self, path: &Path) -> bool {
+        let was_watched = self.folders.contains(path);
+        if was_watched {
+            self.folders.retain(|folder| !folder.starts_with(path));
+            self.repositories.retain(|root| !root.starts_with(path));
+        }
+        was_watched
     }
 
-    /// Forgets the folders at and below `path`, whose watches ended when it was removed or renamed.
-    pub fn forget(&mut self, path: &Path) {
-        self.folders.retain(|folder| !folder.starts_with(path));
+    /// Forgets the repository whose `.git` holds `path`.
+    pub fn forget_repository(&mut self, path: &Path) {
+        self.repositories.retain(|root| !path.starts_with(root.join(".git")));
     }
 
-    pub fn concerns_git(&self, path: &Path) -> bool {
-        path.ends_with(".git") || self.git_folders.iter().any(|folder| path.starts_with(folder))
+    /// Nothing, if `path` is not one of git's own.
+    pub fn git_change(&self, path: &Path) -> Option<GitChange> {
+        if path.ends_with(".git") {
+            return Some(GitChange::Repository);
+        }
+        let folder = path.ancestors().skip(1).find(|folder| self.git_folders.contains(*folder))?;
+        let name = path.strip_prefix(folder).ok()?;
+        Some(match name.to_str() {
+            _ if name.extension().is_some_and(|extension| extension == "lock") => GitChange::Other,
+            Some("refs" | "reftable") => GitChange::Repository,
+            Some("HEAD" | "packed-refs" | "shallow") => GitChange::Commits,
+            Some("index") => GitChange::Index,
+            _ if BRANCHES.iter().any(|branches| name.starts_with(branches)) => GitChange::Commits,
+            _ => GitChange::Other,
+        })
     }
 }

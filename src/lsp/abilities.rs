@@ -1,0 +1,107 @@
+//! What the client announces, and what we announce to it.
+
+use serde_json::Value;
+use tower_lsp::lsp_types::*;
+
+use super::actions::{FIX_ALL, STAMP};
+use super::commands;
+use crate::text::Unit;
+
+#[derive(Clone, Copy, Default)]
+pub struct Abilities {
+    pub unit: Unit,
+    pub pulls: bool,
+    pub refreshes_diagnostics: bool,
+    pub refreshes_lenses: bool,
+    pub related_information: bool,
+    pub progress: bool,
+    pub action_literals: bool,
+    pub applies_edits: bool,
+    pub versioned_edits: bool,
+    pub shows_documents: bool,
+    pub snippets: bool,
+    pub markdown_hover: bool,
+    pub nested_symbols: bool,
+    prepares_rename: bool,
+}
+
+impl Abilities {
+    pub fn of(client: &InitializeParams) -> Self {
+        let announced = serde_json::to_value(&client.capabilities).unwrap_or_default();
+        let has = |pointer: &str| announced.pointer(pointer).is_some_and(|value| !value.is_null() && value != false);
+        let lists = |pointer: &str, wanted: &str| {
+            announced.pointer(pointer).and_then(Value::as_array).is_some_and(|list| list.contains(&wanted.into()))
+        };
+        Self {
+            unit: if lists("/general/positionEncodings", "utf-8") { Unit::Utf8 } else { Unit::Utf16 },
+            pulls: has("/textDocument/diagnostic"),
+            refreshes_diagnostics: has("/workspace/diagnostic/refreshSupport"),
+            refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            related_information: has("/textDocument/publishDiagnostics/relatedInformation")
+                || has("/textDocument/diagnostic"),
+            progress: has("/window/workDoneProgress"),
+            action_literals: has("/textDocument/codeAction/codeActionLiteralSupport"),
+            applies_edits: has("/workspace/applyEdit"),
+            // Resource operations only exist in this form, and Neovim announces them alone.
+            versioned_edits: has("/workspace/workspaceEdit/documentChanges")
+                || has("/workspace/workspaceEdit/resourceOperations/0"),
+            // Helix can, and does not say so.
+            shows_documents: has("/window/showDocument/support")
+                || client.client_info.as_ref().is_some_and(|info| info.name == "helix"),
+            snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            markdown_hover: lists("/textDocument/hover/contentFormat", "markdown"),
+            nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
+            prepares_rename: has("/textDocument/rename/prepareSupport"),
+        }
+    }
+
+    pub fn ours(self) -> ServerCapabilities {
+        let encoding = if self.unit == Unit::Utf8 { PositionEncodingKind::UTF8 } else { PositionEncodingKind::UTF16 };
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(true.into()),
+            ..Default::default()
+        };
+        let pull = DiagnosticOptions {
+            identifier: Some("stateward".into()),
+            inter_file_dependencies: true,
+            // Files that are not open are pushed, which also reaches editors that never ask for them.
+            workspace_diagnostics: false,
+            ..Default::default()
+        };
+        let actions = CodeActionOptions {
+            code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, FIX_ALL, STAMP]),
+            ..Default::default()
+        };
+        let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
+        let folders =
+            WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
+        ServerCapabilities {
+            position_encoding: Some(encoding),
+            text_document_sync: Some(sync.into()),
+            diagnostic_provider: self.pulls.then_some(DiagnosticServerCapabilities::Options(pull)),
+            code_action_provider: Some(if self.action_literals { actions.into() } else { true.into() }),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: commands::ALL.map(Into::into).into(),
+                ..Default::default()
+            }),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(vec!["\"".into(), "/".into()]),
+                ..Default::default()
+            }),
+            hover_provider: Some(true.into()),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            definition_provider: Some(OneOf::Left(true)),
+            references_provider: Some(OneOf::Left(true)),
+            rename_provider: Some(if self.prepares_rename { OneOf::Right(rename) } else { OneOf::Left(true) }),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: None,
+                work_done_progress_options: Default::default(),
+            }),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+            workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+            ..Default::default()
+        }
+    }
+}

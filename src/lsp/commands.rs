@@ -1,0 +1,255 @@
+//! `workspace/executeCommand`. A command writes only files of a known kind, and their backups, inside
+//! the workspace. A file that is open gets its new text from the editor, by an edit.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url, WorkspaceEdit};
+
+use super::actions::{all_fixed, draft_offer, edits_to, offers};
+use super::convert::path_of;
+use super::features::status;
+use super::live::Job;
+use super::session::{Session, Snapshot};
+use super::view::{Git, View};
+use crate::config::Subject;
+use crate::engine::check;
+use crate::finding::{Change, Safety};
+use crate::formats::agent_workflow::stamped;
+use crate::host::{Backup, Target, checkpoint_beside, initial_files, now};
+use crate::syntax::Document;
+use crate::text::{join_some, quoted};
+use crate::workspace::{File, Workspace, relative_text};
+
+pub const APPLY_FIX: &str = "stateward.applyFix";
+pub const BACK_UP: &str = "stateward.backUp";
+pub const ACCEPT_LOSS: &str = "stateward.acceptLoss";
+pub const FIX_ALL: &str = "stateward.fixAll";
+pub const STAMP_RESULT: &str = "stateward.stamp";
+pub const SUMMARY: &str = "stateward.summary";
+const CHECKPOINT: &str = "stateward.checkpoint";
+const INIT: &str = "stateward.init";
+pub const ALL: [&str; 8] = [APPLY_FIX, BACK_UP, ACCEPT_LOSS, FIX_ALL, STAMP_RESULT, SUMMARY, CHECKPOINT, INIT];
+
+/// What is left for the editor to do after a command.
+#[derive(Default)]
+pub struct Done {
+    pub edit: Option<WorkspaceEdit>,
+    pub show: Option<Url>,
+    pub message: Option<String>,
+}
+
+pub enum Failure {
+    /// The client asked for something that no command does.
+    Usage(String),
+    /// The user is told why it could not be done.
+    Refused(String),
+}
+
+type Outcome = Result<Done, Failure>;
+
+impl Done {
+    fn saying(message: impl Into<String>) -> Self {
+        Self { message: Some(message.into()), ..Self::default() }
+    }
+}
+
+fn name(path: &Path) -> String {
+    quoted(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn unwritten(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::Refused(format!("{} was not changed: {cause}", name(path)))
+}
+
+fn argument<T: DeserializeOwned>(arguments: &[Value], index: usize, what: &str) -> Result<T, Failure> {
+    let parsed = arguments.get(index).and_then(|value| T::deserialize(value).ok());
+    parsed.ok_or_else(|| Failure::Usage(format!("argument {} must be {what}", index + 1)))
+}
+
+pub fn run(session: &Arc<Session>, ExecuteCommandParams { command, arguments, .. }: &ExecuteCommandParams) -> Outcome {
+    if !ALL.contains(&command.as_str()) {
+        return Err(Failure::Usage(format!("there is no command {}", quoted(command))));
+    }
+    let path = path_of(&argument(arguments, 0, "a URI")?).ok_or(Failure::Usage("the URI must be a file's".into()))?;
+    if command == INIT {
+        return init(session, &path, &argument::<String>(arguments, 1, "a workflow or a kind")?);
+    }
+    let buffer = session.buffer(&path);
+    if buffer.is_none() {
+        confine(session, &path, None)?;
+        session.disk.forget_file(&path);
+    }
+    let snapshot = session.snapshot(&path, buffer);
+    let snapshot = snapshot.ok_or_else(|| Failure::Refused(format!("{} is not a workflow's file", name(&path))))?;
+    let job = Task { session, snapshot: &snapshot, view: View::new(session, Git::Ask) };
+    match command.as_str() {
+        APPLY_FIX => job.apply_fix(&argument::<String>(arguments, 1, "a title")?, argument(arguments, 2, "a range")?),
+        BACK_UP => job.back_up_if_broken(),
+        ACCEPT_LOSS => Ok(job.accept_loss()),
+        FIX_ALL => match all_fixed(&snapshot, &job.view) {
+            Some(fixed) => job.change_to(&fixed, Backup::IfBroken),
+            None => Ok(Done::saying(format!("{} has nothing that can be fixed safely", name(&path)))),
+        },
+        STAMP_RESULT => job.stamp(),
+        CHECKPOINT => job.checkpoint(),
+        _ => Ok(Done::saying(format!("{}: {}", name(&path), status(session, &snapshot).line()))),
+    }
+}
+
+/// Refuses a path outside the workspace folders. An editor that has none works in the open file's project.
+fn confine(session: &Session, path: &Path, open_project: Option<&Path>) -> Result<(), Failure> {
+    let mut folders: Vec<PathBuf> = session.folders.iter().map(|folder| folder.clone()).collect();
+    folders.extend(open_project.filter(|_| folders.is_empty()).map(Into::into));
+    if folders.iter().any(|folder| session.disk.is_inside(path, folder)) {
+        return Ok(());
+    }
+    Err(Failure::Refused(format!("{} is outside the workspace, where stateward does not write", name(path))))
+}
+
+fn create(session: &Session, subject: &Subject, text: &str) -> Result<(), Failure> {
+    let target = Target::open(subject);
+    if !matches!(target.file, File::Missing) {
+        return Err(unwritten(&subject.path, "it exists already"));
+    }
+    target.write(text, Backup::IfBroken).map_err(|error| unwritten(&subject.path, error))?;
+    session.tell_live(Job::Changed(vec![subject.path.clone()]));
+    Ok(())
+}
+
+fn init(session: &Session, folder: &Path, what: &str) -> Outcome {
+    confine(session, folder, None)?;
+    let mut files = initial_files(what, folder, &session.disk).map_err(Failure::Usage)?;
+    files.retain(|(subject, _)| !session.disk.exists(&subject.path));
+    for (subject, text) in &files {
+        confine(session, &subject.path, None)?;
+        create(session, subject, text)?;
+    }
+    let Some((first, _)) = files.first() else { return Ok(Done::saying("Its files exist already, and were kept")) };
+    let names = join_some(files.iter().map(|(subject, _)| name(&subject.path)), "and", usize::MAX);
+    Ok(Done { show: session.uri(&first.path), ..Done::saying(format!("Created {names}")) })
+}
+
+/// A command on one file.
+struct Task<'a> {
+    session: &'a Arc<Session>,
+    snapshot: &'a Snapshot,
+    view: View<'a>,
+}
+
+impl Task<'_> {
+    fn path(&self) -> &Path {
+        &self.snapshot.subject.path
+    }
+
+    fn target(&self) -> Result<Target, Failure> {
+        confine(self.session, self.path(), Some(&self.snapshot.subject.project))?;
+        Ok(Target::open(&self.snapshot.subject))
+    }
+
+    fn apply_fix(&self, title: &str, range: Range) -> Outcome {
+        let Self { session, snapshot, view } = self;
+        let findings = check(&snapshot.subject, &snapshot.file, view);
+        let offers = offers(snapshot, &findings, session.ruler(&snapshot.text).span(range), |_| false, view);
+        let offer = offers.into_iter().chain(draft_offer(snapshot, view)).find(|offer| offer.fix.title == title);
+        let fix = offer.ok_or_else(|| unwritten(self.path(), "that fix no longer applies"))?.fix;
+        let backup = if fix.safety == Safety::Safe { Backup::IfBroken } else { Backup::Always };
+        match fix.change {
+            Change::Edit(edits) => self.change_to(&snapshot.document.edited(&edits), backup),
+            Change::Replace(text) => self.change_to(&Document::parse(&text), Backup::Always),
+            Change::Create { path, text } => {
+                confine(session, &path, Some(&snapshot.subject.project))?;
+                let subject = session.disk.identify(&path);
+                create(session, &subject.ok_or_else(|| unwritten(&path, "it would not be a workflow's file"))?, &text)?;
+                Ok(Done { show: session.uri(&path), ..Done::default() })
+            }
+            Change::Reencode => self.reencode(),
+            Change::Checkpoint => self.checkpoint(),
+        }
+    }
+
+    /// Gives the file the text of `new`: in its buffer if it has one, else on disk.
+    fn change_to(&self, new: &Document, backup: Backup) -> Outcome {
+        let Self { session, snapshot, .. } = self;
+        let saved_as = |backups: &[PathBuf]| {
+            let names = join_some(backups.iter().map(|backup| name(backup)), "and", usize::MAX);
+            (!backups.is_empty()).then(|| format!("What {} held is saved as {names}", name(self.path())))
+        };
+        if snapshot.buffer.is_none() || !session.abilities.applies_edits {
+            let target = self.target()?;
+            if target.file.shown().text() != snapshot.document.text() {
+                return Err(unwritten(self.path(), "the file on disk has another text; save or reload it first"));
+            }
+            let saved = target.write(&Cow::from(new.text()), backup).map_err(|error| unwritten(self.path(), error))?;
+            session.tell_live(Job::Saved(self.path().into()));
+            return Ok(Done { message: saved_as(saved.backup.as_slice()), ..Done::default() });
+        }
+        let backups = match backup {
+            Backup::Always => self.target()?.back_up(Some(&Cow::from(&snapshot.text))),
+            Backup::IfBroken => Ok(Vec::new()),
+        };
+        let backups = backups.map_err(|error| unwritten(self.path(), format!("it could not be backed up: {error}")))?;
+        let edit = session.edit_of(snapshot, &edits_to(snapshot, new));
+        // Not every editor refuses an edit for an older version.
+        if !session.is_current(self.path(), snapshot.buffer.as_ref()) {
+            return Err(unwritten(self.path(), "it was edited meanwhile"));
+        }
+        Ok(Done { edit: Some(edit), message: saved_as(&backups), show: None })
+    }
+
+    /// Follows an edit that drops part of a broken file, which the next save would make final.
+    fn back_up_if_broken(&self) -> Outcome {
+        let target = self.target()?;
+        if target.file.document().is_none_or(|document| document.faults().is_empty()) {
+            return Ok(Done::default());
+        }
+        let failed = |error| Failure::Refused(format!("{} could not be backed up: {error}", name(self.path())));
+        let backup = target.back_up(None).map_err(failed)?.pop();
+        Ok(Done {
+            message: backup.map(|backup| format!("The broken file is saved as {}", name(&backup))),
+            ..Done::default()
+        })
+    }
+
+    fn accept_loss(&self) -> Done {
+        self.session.last_good.forget(self.path());
+        self.session.observe(&self.snapshot.subject, true);
+        self.session.check_soon(self.path());
+        Done::default()
+    }
+
+    fn reencode(&self) -> Outcome {
+        let target = self.target()?;
+        let saved = target.file.document().ok_or_else(|| unwritten(self.path(), "it is not text throughout"))?;
+        target.write(&Cow::from(saved.text()), Backup::IfBroken).map_err(|error| unwritten(self.path(), error))?;
+        self.session.tell_live(Job::Changed(vec![self.path().into()]));
+        Ok(Done::saying(format!(
+            "{} is plain UTF-8 now. Reload it, or the editor will save it as before",
+            name(self.path())
+        )))
+    }
+
+    fn stamp(&self) -> Outcome {
+        if self.snapshot.subject.format.kind() != "result" {
+            return Err(unwritten(self.path(), "only a result is stamped"));
+        }
+        let invalid =
+            |errors: Vec<String>| unwritten(self.path(), format!("it is not valid. {}", join_some(errors, "and", 1)));
+        self.change_to(&stamped(&self.snapshot.document, now()).map_err(invalid)?, Backup::IfBroken)
+    }
+
+    fn checkpoint(&self) -> Outcome {
+        let Snapshot { subject, document, .. } = self.snapshot;
+        if subject.format.kind() != "framework-state" {
+            return Err(unwritten(self.path(), "only a Framework Developer state has checkpoints"));
+        }
+        let taken = checkpoint_beside(subject, &self.target()?, document, None);
+        let (written, recorded) = taken.map_err(|error| unwritten(self.path(), error))?;
+        let names = written.iter().filter_map(|path| relative_text(path, &subject.project)).map(|path| quoted(&path));
+        let message = format!("The checkpoint wrote {}", join_some(names, "and", usize::MAX));
+        Ok(Done { message: Some(message), ..self.change_to(&recorded, Backup::IfBroken)? })
+    }
+}
