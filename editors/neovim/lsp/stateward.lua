@@ -25,6 +25,10 @@ local project_paths = {
 ---@param folder string
 ---@return boolean
 local function marks_project(name, folder)
+  -- It holds 'tasks/tasks.json', but the project is the folder above.
+  if vim.fs.basename(folder) == '.taskmaster' then
+    return false
+  end
   for _, path in ipairs(project_paths) do
     if path:match('^[^/]+') == name and vim.uv.fs_stat(vim.fs.joinpath(folder, path)) then
       return true

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import type { TestContext } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import type { Editor } from "../support/editor.ts";
 import { comesToMatch, eventually } from "../support/eventually.ts";
@@ -12,6 +13,7 @@ import { installedEditors, repository } from "../support/locations.ts";
 import { run } from "../support/processes.ts";
 
 export const HX = path.join(installedEditors, "helix/bin/hx");
+const LOG = "helix.log";
 
 /** Only makes the screen easier to read: menus open when asked for, and no message is drawn in the text. */
 const DISPLAY_CONFIG = `
@@ -47,9 +49,9 @@ export class Helix implements Editor {
 
   static async open(context: TestContext, project: Folder, file: string): Promise<Helix> {
     const helix = new Helix();
-    const log = helix.home.path("helix.log");
+    const log = helix.home.path(LOG);
     const session = ["new-session", "-d", "-x", "160", "-y", "40", "-c", project.root];
-    await helix.tmux("-f", "/dev/null", ...session, HX, "--log", log, file);
+    await helix.tmux("-f", "/dev/null", ...session, HX, "-v", "--log", log, file);
     context.after(async () => {
       await helix.tmux("kill-server");
       // A reply that Helix cannot parse shows only in its log.
@@ -86,6 +88,16 @@ export class Helix implements Editor {
   async text(): Promise<string> {
     await this.press("%");
     return this.selection();
+  }
+
+  /** The project's root, as Helix told it to the server. */
+  root(): Promise<string> {
+    return eventually(() => {
+      const sent = /stateward -> (.*"method":"initialize".*)/.exec(this.home.read(LOG))?.[1];
+      assert.ok(sent, "the server was not started");
+      const { rootUri } = (JSON.parse(sent) as { params: { rootUri: string | null } }).params;
+      return rootUri ? fileURLToPath(rootUri) : "";
+    });
   }
 
   async activeFileName(): Promise<string> {

@@ -71,6 +71,10 @@ export class Neovim implements Editor {
     return this.probe("text");
   }
 
+  async openFile(file: string): Promise<void> {
+    await this.probe("edit", file);
+  }
+
   activeFileName(): Promise<string> {
     return this.probe("file_name");
   }

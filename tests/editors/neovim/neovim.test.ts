@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { becomes, comesToMatch, eventually } from "../support/eventually.ts";
 import { Folder } from "../support/folder.ts";
 import { recipe } from "../support/manual.ts";
+import { testRootMarkers } from "../support/rootMarkers.ts";
 import {
   agentfulProject,
   COMPLETION,
@@ -30,30 +31,28 @@ test("Neovim fixes on save with the manual's recipe", async (context) => {
   assert.equal(project.read(STATE), withCrlf(SOUND_STATE));
 });
 
-test("Neovim finds the root of every workflow's project", async (context) => {
-  const markers = [
-    "docs/agent-tasks/ACTIVE_TASK.json",
-    "docs/agent-results/2026/one.json",
-    STATE,
-    FRAMEWORK_STATE,
-    ".framework-dev/00-project-state.json",
-    "SESSION_STATE.json",
-    "CANON_STATE_DELTA_7.json",
-    ".taskmaster/tasks/tasks.json",
-    "tasks/tasks.json",
-    "prd.json",
-    "feature_list.json",
-    ".planning/HANDOFF.json",
-  ];
+test("Neovim shows a closed file's problem, and still once when the file is opened", async (context) => {
+  const project = agentfulProject({ [STATE]: STATE_WITHOUT_VERSION });
+  const neovim = await Neovim.open(context, project, COMPLETION);
+  await comesToMatch(() => neovim.execute("lua =vim.diagnostic.get()"), /Missing required field 'version'/);
+
+  await neovim.openFile(project.path(STATE));
+  await becomes(() => neovim.problemCount(), 1);
+  await neovim.goToProblem();
+  await neovim.applyFix('Add "version"');
+  await expectSoundAndSave(neovim, project, STATE, SOUND_STATE);
+});
+
+testRootMarkers("Neovim", (context, project, file) => Neovim.open(context, project, file));
+
+test("Neovim takes the folder of stateward.toml as the root, and knows Canon's numbered files", async (context) => {
   const configured = new Folder({ "stateward.toml": "", "apps/web/prd.json": "{}" });
   const neovim = await Neovim.open(context, configured, "apps/web/prd.json");
   assert.equal(await neovim.root(), configured.root);
 
-  for (const file of markers) {
-    const project = new Folder({ [file]: "{}" });
-    await neovim.execute(`edit ${project.path(file)}`);
-    assert.equal(await neovim.root(), project.root, file);
-  }
+  const canon = new Folder({ "CANON_STATE_DELTA_7.json": "{}" });
+  await neovim.openFile(canon.path("CANON_STATE_DELTA_7.json"));
+  assert.equal(await neovim.root(), canon.root);
 });
 
 test("Neovim runs :LspStatewardFixAll", async (context) => {

@@ -41,6 +41,11 @@ function probe.text()
   return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), line_end) .. line_end
 end
 
+---@param file string
+function probe.edit(file)
+  vim.cmd.edit(vim.fn.fnameescape(file))
+end
+
 function probe.file_name()
   return vim.fn.expand('%:t')
 end

@@ -19,4 +19,4 @@ export interface Editor {
 }
 
 /** Starts an editor on a file of a project, for as long as the test lasts. */
-export type OpenEditor = (context: TestContext, project: Folder, file: string) => Promise<Editor>;
+export type OpenEditor<Opened = Editor> = (context: TestContext, project: Folder, file: string) => Promise<Opened>;

@@ -58,7 +58,7 @@ export function testCommonScenarios(name: string, open: OpenEditor): void {
     const project = agentfulProject({ [STATE]: STATE_WITHOUT_COMMA });
     const editor = await open(context, project, STATE);
 
-    await fixOnlyProblem(editor, "Add the comma");
+    await fixOnlyProblem(editor, "Add the missing comma");
     await expectSoundAndSave(editor, project, STATE, SOUND_STATE);
   });
 

@@ -47,7 +47,8 @@ export class CodeServer {
 
   static async start(): Promise<CodeServer> {
     const home = new Home();
-    const env = { ...home.environment, EXTENSIONS_GALLERY: "{}" };
+    // Without VSCODE_CLI, extensions get the PATH of a login shell and not this one.
+    const env = { ...home.environment, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
     const folders = ["--extensions-dir", home.path("extensions"), "--user-data-dir", home.path("data")];
     const vsix = home.path("stateward.vsix");
     await run("npm", ["run", "package", "--", serverBinary, "--out", vsix], {

@@ -85,7 +85,8 @@ export class VsCode implements Editor {
       await this.runCommand("Problems: Focus on Problems View");
       await view.waitFor();
     }
-    return view.locator(".monaco-list-row", { has: this.page.locator(`.marker-source:text-is("${source}")`) });
+    const fromSource = this.page.locator(".marker-source", { hasText: new RegExp(`^${source}$`) });
+    return view.locator(".monaco-list-row", { has: fromSource });
   }
 
   async problemCount(): Promise<number> {

@@ -46,6 +46,23 @@ export function testFeatures(codeServer: () => CodeServer): void {
     await comesToMatch(() => vscode.notificationText(), /1 of 2 features complete/);
   });
 
+  test("VS Code shows a closed, git-ignored file's problem, and still once as it opens and closes", async (context) => {
+    const project = agentfulProject({ [STATE]: STATE_WITHOUT_VERSION, ".gitignore": ".agentful/\n" });
+    const vscode = await VsCode.open(codeServer(), context, project);
+    await becomes(() => vscode.problemCount(), 1);
+
+    await vscode.openFile(project.path(STATE));
+    await becomes(() => vscode.status(), "agentful-state: 1 error");
+    await becomes(() => vscode.problemCount(), 1);
+
+    await vscode.runCommand("View: Close All Editors");
+    await becomes(() => vscode.status(), "");
+    project.write(STATE, "{}");
+    await becomes(() => vscode.problemCount(), 2);
+    project.write(STATE, SOUND_STATE);
+    await becomes(() => vscode.problemCount(), 0);
+  });
+
   test("VS Code keeps its own JSON support, and fixes on save with the manual's recipe", async (context) => {
     const project = agentfulProject({ [STATE]: STATE_WITHOUT_COMMA });
     const settings = JSON.parse(recipe("vscode", "Fix on save", "json")) as object;
