@@ -42,6 +42,8 @@ export class VsCode implements Editor {
     const vscode = new VsCode(page);
     await page.goto(`${codeServer.url}/?folder=${encodeURIComponent(project.root)}`);
     await page.locator(".explorer-folders-view").waitFor({ state: "attached" });
+    // It comes with the last parts of the window, among them the Output view and what runs on save.
+    await page.locator('[id="status.problems"]').waitFor();
     if (file) await vscode.openFile(project.path(file));
     return vscode;
   }

@@ -77,7 +77,7 @@ export function testServerChoice(codeServer: () => CodeServer): void {
     await becomes(() => vscode.status(), SOUND);
     assert.deepEqual([runsOfItsChoice(), runsOfRelativePath()], [[], []]);
 
-    await vscode.runCommand("Workspaces: Manage Workspace Trust");
+    await vscode.page.locator(".statusbar").getByText("Restricted Mode").click();
     await vscode.page.getByRole("button", { name: /^Trust\b/ }).first().click();
     await becomes(() => runsOfItsChoice().includes("server"), true);
   });
