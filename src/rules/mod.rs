@@ -13,6 +13,8 @@ mod unique;
 pub use acyclic::circles;
 pub use common::duplicate_keys;
 pub use references::References;
+#[cfg(test)]
+pub use remembered::IS_FORGETFUL;
 pub use remembered::Remembered;
 pub use selector::{Paths, Selection};
 pub use unique::Unique;

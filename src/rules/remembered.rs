@@ -10,6 +10,12 @@ use crate::text::Span;
 /// Enough for a few open files of one kind, and an undo in each.
 const KEPT: usize = 8;
 
+#[cfg(test)]
+thread_local! {
+    /// Has this thread work every result out afresh, to compare it with the remembered one.
+    pub static IS_FORGETFUL: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// The latest results of one rule, by the digest of its inputs.
 #[derive(Default)]
 pub struct Remembered(Mutex<VecDeque<(u64, Arc<[Anchored]>)>>);
@@ -28,6 +34,8 @@ impl Remembered {
     /// The findings of `check`, which must depend only on what `digest` sums up, and mark values.
     pub fn get(&self, digest: u64, root: Place, check: impl FnOnce() -> Vec<Finding>) -> Vec<Finding> {
         let known = self.0.lock().ok().and_then(|known| Some(known.iter().find(|(key, _)| *key == digest)?.1.clone()));
+        #[cfg(test)]
+        let known = known.filter(|_| !IS_FORGETFUL.get());
         if let Some(known) = known {
             return known.iter().map(|anchored| anchored.place(root)).collect();
         }

@@ -1,0 +1,69 @@
+//! The language server, driven over its standard input and output.
+
+mod actions;
+#[path = "../common/mod.rs"]
+mod common;
+mod configuration;
+#[path = "../../examples/tour/editor.rs"]
+mod editor;
+mod features;
+mod live;
+mod protocol;
+
+use std::process::Command;
+
+use common::{BINARY, Project};
+use editor::{Editor, usual_capabilities};
+use serde_json::Value;
+
+const STATE: &str = ".agentful/state.json";
+const HISTORY: &str = ".agentful/conversation-history.json";
+
+fn server() -> Command {
+    let mut command = Command::new(BINARY);
+    command.arg("server");
+    command
+}
+
+/// The usual capabilities, with the values at some JSON Pointers set.
+fn capabilities(more: &[(&str, Value)]) -> Value {
+    let mut all = usual_capabilities();
+    for (pointer, value) in more {
+        *pointer.split('/').skip(1).fold(&mut all, |object, key| &mut object[key]) = value.clone();
+    }
+    all
+}
+
+/// An editor whose server has finished its first scan.
+fn start_with(project: &Project, more: &[(&str, Value)]) -> Editor {
+    let more = [more, &[("/window/workDoneProgress", true.into())]].concat();
+    let mut editor = Editor::start(server(), &project.root, capabilities(&more));
+    await_scan(&mut editor);
+    editor
+}
+
+fn await_scan(editor: &mut Editor) {
+    editor.until(|editor| editor.all_received("$/progress").iter().any(|step| step["value"]["kind"] == "end"));
+}
+
+fn start(project: &Project) -> Editor {
+    start_with(project, &[])
+}
+
+fn codes(diagnostics: &[Value]) -> Vec<&str> {
+    diagnostics.iter().map(|diagnostic| diagnostic["code"].as_str().unwrap()).collect()
+}
+
+/// Waits until the file has exactly these codes; the test fails if it never does.
+fn expect(editor: &mut Editor, name: &str, wanted: &[&str]) -> Vec<Value> {
+    editor.diagnostics_when(name, |diagnostics| codes(diagnostics) == wanted)
+}
+
+fn last_message(editor: &mut Editor) -> String {
+    editor.until(|editor| !editor.all_received("window/showMessage").is_empty());
+    editor.all_received("window/showMessage").last().unwrap()["message"].as_str().unwrap().into()
+}
+
+fn parsed(editor: &Editor, name: &str) -> Value {
+    serde_json::from_str(&editor.text(name)).unwrap()
+}
