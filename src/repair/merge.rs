@@ -78,6 +78,10 @@ pub(super) fn sides(document: &Document, fault: &Fault) -> Vec<Fix> {
 pub(super) fn join(document: &Document) -> Option<Round> {
     let starts = document.faults().iter().filter(|fault| fault.kind == FaultKind::Conflict);
     let hunks: Vec<Hunk> = starts.map(|fault| Hunk::at(document, fault.span.start)).collect::<Option<_>>()?;
+    // Git shows an empty side where one removed what the other changed.
+    if hunks.iter().any(|hunk| hunk.base.is_none() && (hunk.ours.span.len() == 0 || hunk.theirs.span.len() == 0)) {
+        return None;
+    }
     let version = |side: fn(&Hunk) -> Option<Span>| -> Option<Document> {
         let edits: Vec<_> = hunks.iter().map(|hunk| Some(hunk.keep(side(hunk)?))).collect::<Option<_>>()?;
         let version = document.edited(&edits.concat());
@@ -137,13 +141,28 @@ impl<'a> Union<'a> {
         for entry in theirs.entries() {
             match unmatched.get_mut(&Identity::of(entry)).and_then(Vec::pop) {
                 Some(twin) => self.add(twin, entry)?,
-                None => new.push(NewEntry::copy_of(self.from, entry)),
+                None => new.push(entry),
             }
         }
+        let mut only_ours: Vec<Place> = unmatched.into_values().flatten().collect();
+        only_ours.sort_by_key(|entry| entry.index());
+        if only_ours.iter().zip(&new).any(|(&left, &right)| may_be_one_entry(left, right)) {
+            return None;
+        }
+        let new: Vec<NewEntry> = new.into_iter().map(|entry| NewEntry::copy_of(self.from, entry)).collect();
         self.added += new.len();
         self.edits.extend((!new.is_empty()).then(|| edits::append(self.into, ours, &new)));
         Some(())
     }
+}
+
+/// Whether two objects that nothing names differ in just one member, as two edits of one object would.
+fn may_be_one_entry(ours: Place, theirs: Place) -> bool {
+    let values: HashMap<_, _> = theirs.entries().map(|member| (member.key(), member)).collect();
+    let is_shared = |member: &Place| values.get(&member.key()).is_some_and(|&twin| member.same_value(twin));
+    let shared = ours.entries().filter(is_shared).count();
+    let is_nameless = |entry: Place| entry.is_object() && matches!(Identity::of(entry), Identity::Value(_));
+    is_nameless(ours) && is_nameless(theirs) && shared > 0 && shared + 1 >= ours.count().max(theirs.count())
 }
 
 /// What makes an entry of one side the same entry as one of the other.

@@ -1,5 +1,6 @@
 //! Making a broken text valid JSON, from the edits that the parser's recovery proposes.
 
+mod brackets;
 mod merge;
 mod salvage;
 #[cfg(test)]
@@ -67,7 +68,9 @@ pub fn alternatives(document: &Document, fault: &Fault) -> Vec<Fix> {
         (kind, edits) => {
             let title =
                 Some(kind.remedy()).filter(|remedy| !remedy.is_empty()).unwrap_or("Drop the text after the document");
-            vec![Fix::edits(Action::RepairSyntax, Safety::safe_if(fault.certain), title, disjoint(edits.to_vec()))]
+            // Whether a bracket's repair is right depends on all the others.
+            let certain = fault.certain && kind.bracket_cost() == 0;
+            vec![Fix::edits(Action::RepairSyntax, Safety::safe_if(certain), title, disjoint(edits.to_vec()))]
         }
     }
 }
@@ -91,6 +94,7 @@ fn round(document: &Document) -> Option<Round> {
     }
     let mut round = if root.is_cut_off() { salvage::close(document, root) } else { Round::default() };
     let dropped = round.edits.first().map_or(usize::MAX, |edit| edit.span.start);
+    let lone_bracket = brackets::lone_fault(document);
     for fault in document.faults().iter().filter(|fault| !fault.kind.is_cut() && fault.span.start < dropped) {
         let (edits, risk) = match (fault.kind, &fault.edits[..]) {
             (_, []) => return None,
@@ -103,7 +107,7 @@ fn round(document: &Document) -> Option<Round> {
                 );
                 (std::slice::from_ref(earlier), risk)
             }
-            (FaultKind::StaleTail, [tail, ..]) => {
+            (FaultKind::StaleTail | FaultKind::Appended, [tail, ..]) => {
                 let bytes = count(tail.span.len(), "byte", "bytes");
                 (
                     &fault.edits[..],
@@ -120,7 +124,8 @@ fn round(document: &Document) -> Option<Round> {
             (kind, edits) => (edits, format!("{} (a guess)", kind.remedy())),
         };
         round.edits.extend(edits.iter().filter(|edit| edit.span.end <= dropped).cloned());
-        round.risks.extend((!fault.certain).then_some(risk));
+        let settled = lone_bracket.filter(|(lone, _)| std::ptr::eq(*lone, fault));
+        round.risks.extend((!settled.map_or(fault.certain, |(_, certain)| certain)).then_some(risk));
     }
     // The closers of a cut-off file come after whatever else is added at that offset.
     let closers = usize::from(root.is_cut_off());

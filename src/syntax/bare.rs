@@ -14,7 +14,12 @@ const SINGLE_QUOTES: &[char] = &['\''];
 const CURLY_SINGLE_QUOTES: &[char] = &['‘', '’'];
 const CURLY_QUOTES: &[char] = &['“', '”', '„', '"'];
 
-fn is_word_byte(byte: u8) -> bool {
+/// The quotes that may close a string which `opener`, no double quote, opens.
+pub(super) fn foreign_quotes(opener: char) -> Option<&'static [char]> {
+    [SINGLE_QUOTES, CURLY_SINGLE_QUOTES, CURLY_QUOTES].into_iter().find(|family| family.contains(&opener))
+}
+
+pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+-._$@".contains(&byte)
 }
 
@@ -123,13 +128,6 @@ impl Parser<'_> {
         (span.end, Some(name.into()))
     }
 
-    /// Whether an unquoted or curly-quoted key and its colon are at `at`.
-    pub(super) fn is_bare_key(&mut self, at: usize) -> bool {
-        let end = self.source.find_before(at, at + 200, |byte| !is_word_byte(byte) && byte.is_ascii());
-        let colon = self.source.skip_spaces(end);
-        end > at && self.source.byte(colon) == Some(b':')
-    }
-
     /// At least one character, then all up to one of `stops` or the line's end, less trailing space.
     fn bare_text(&mut self, start: usize, stops: &[u8]) -> Span {
         let first = start + self.source.character(start).map_or(0, char::len_utf8);
@@ -141,10 +139,9 @@ impl Parser<'_> {
     /// A string in single or curly quotes. It ends at the first such quote that a delimiter follows.
     fn foreign_string(&mut self, start: usize, is_key: bool) -> Option<(usize, Value)> {
         let opener = self.source.character(start)?;
-        let family =
-            [SINGLE_QUOTES, CURLY_SINGLE_QUOTES, CURLY_QUOTES].into_iter().find(|family| family.contains(&opener))?;
+        let family = foreign_quotes(opener)?;
         let first = start + opener.len_utf8();
-        let (mut at, mut inner_quotes) = (first, 0);
+        let (mut at, mut inner_quotes, mut swallows) = (first, 0, false);
         let end = loop {
             let character = self.source.character(at).filter(|c| !matches!(c, '\n' | '\r'));
             let Some(character) = character else { return self.source.ends_text(at).then_some((at, Value::CutOff)) };
@@ -157,17 +154,20 @@ impl Parser<'_> {
                         !is_key
                             && (opener == '\'' && inner_quotes == 0
                                 || self.resumes(next)
-                                || self.source.byte(next + 2) == Some(0xe2))
+                                || self.source.ends_line(next + 1))
                     }
                     byte => {
                         !is_key
                             && (byte.is_none_or(|byte| is_space(byte) || b"}]\0".contains(&byte))
+                                || inner_quotes == 0 && next > after && self.starts_entry(next)
                                 || self.comment_end(next).is_some())
                     }
                 };
                 if delimited {
                     break after;
                 }
+                // What follows this quote suggests that the string ended here after all.
+                swallows |= self.source.character(next).is_some_and(|c| ",:]}".contains(c) || foreign_quotes(c).is_some());
                 inner_quotes += 1;
                 if inner_quotes > 32 {
                     return None;
@@ -180,8 +180,6 @@ impl Parser<'_> {
         let mut reading = escapes::read(&raw, first, Quotes::Other);
         reading.edits.insert(0, TextEdit::replace(Span::new(start, first), "\""));
         reading.edits.push(TextEdit::replace(Span::new(at, end), "\""));
-        let swallows =
-            inner_quotes > 0 && ["':", "\":", "”:", "' '", "', '"].iter().any(|pattern| raw.contains(pattern));
         let certain = reading.certain && !swallows;
         let kind = if opener == '\'' { FaultKind::SingleQuotes } else { FaultKind::CurlyQuotes };
         self.report(kind, Span::new(start, end), certain, reading.edits);

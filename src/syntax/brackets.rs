@@ -1,10 +1,11 @@
 //! Deciding what a bracket means when brackets, indentation and the next token disagree.
 //!
 //! Indentation alone never decides in the first reading, because valid JSON may be indented in any
-//! way. It only notes that it would have; see [`Parser::by_layout`].
+//! way. It only notes that it would have; see [`Parser::by_layout`]. Likewise, a bracket that may or may
+//! not be stray is kept in the first reading and dropped in the second.
 
+use super::lookahead::Token;
 use super::parser::{Frame, Parser};
-use super::source::is_line_end;
 use super::trivia::{HORIZON, Next};
 
 /// The role of a `}` or `]`.
@@ -25,62 +26,19 @@ pub(super) enum Closer {
     },
 }
 
-/// What a token starts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Token {
-    /// A quoted key and its colon.
-    Member,
-    Item,
-    Closer(u8),
-    End,
-    Other,
-}
-
 impl Frame {
     fn takes(self, token: Token) -> bool {
         token == if self.is_object { Token::Member } else { Token::Item }
     }
 
     /// Whether something in column `indent` lies inside this container, if the layout says.
-    fn encloses(self, indent: Option<u16>) -> Option<bool> {
+    pub fn encloses(self, indent: Option<u16>) -> Option<bool> {
         // Column 0 says nothing: the whole file may be unindented.
         Some(indent.filter(|&indent| indent > 0)? > self.indent?)
     }
 }
 
 impl Parser<'_> {
-    pub(super) fn token(&mut self, at: usize) -> Token {
-        match self.source.byte(at) {
-            None | Some(0 | b'`') => Token::End,
-            Some(byte @ (b'}' | b']')) => Token::Closer(byte),
-            Some(b'{' | b'[' | b'-' | b'0'..=b'9') => Token::Item,
-            Some(quote @ (b'"' | b'\'')) => {
-                let next = self.string_end(at, quote).map(|end| self.space(end).at);
-                match next.and_then(|next| self.source.byte(next)) {
-                    Some(b':') => Token::Member,
-                    Some(b',' | b']' | b'}' | b'"') => Token::Item,
-                    _ => Token::Other,
-                }
-            }
-            _ if ["true", "false", "null"].iter().any(|word| self.source.starts_with(at, word)) => Token::Item,
-            _ => Token::Other,
-        }
-    }
-
-    /// Past the closing quote of the string at `start`, if it has one on its line.
-    pub(super) fn string_end(&mut self, start: usize, quote: u8) -> Option<usize> {
-        let mut at = start + 1;
-        loop {
-            at = self
-                .source
-                .find_before(at, start + HORIZON, |byte| byte == quote || byte == b'\\' || is_line_end(byte));
-            match self.source.byte(at)? {
-                b'\\' if at < start + HORIZON => at += 2,
-                byte => return (byte == quote).then_some(at + 1),
-            }
-        }
-    }
-
     /// The token after `at` and an optional comma, and whether that comma is there.
     fn glance(&mut self, at: usize) -> (Next, bool) {
         let next = self.blank(at);
@@ -110,13 +68,14 @@ impl Parser<'_> {
             && after.indent.is_some()
             && after.indent == frame.indent
             && self.source.byte(after.at) == Some(frame.closer());
-        let entry_follows =
-            frame.encloses(after.indent) == Some(true) && matches!(self.token(after.at), Token::Member | Token::Item);
+        let entry_follows = frame.encloses(after.indent) == Some(true)
+            && !matches!(self.token(after.at), Token::Closer(_) | Token::End);
         let outdented = matches!((next.indent, frame.indent), (Some(closer), Some(opener)) if closer < opener);
         if byte != frame.closer() {
             self.recovered = true;
             return match () {
                 () if own_closer_follows => Closer::Stray { certain: true },
+                () if entry_follows && comma && !aligned => Closer::Stray { certain: true },
                 () if aligned => Closer::Wrong { certain: true },
                 () if outdented && self.closes_outer(next, byte) => Closer::Outer { certain: true },
                 () => self.mismatched(next.at, byte),
@@ -134,11 +93,14 @@ impl Parser<'_> {
         // The next entry suits this container and not its parent. In an array, though, the parent
         // may just as well lack its own closer.
         let parent = self.outer_frame(1);
-        if comma && parent.is_none_or(|parent| parent.is_object && !frame.is_object) {
-            let token = self.token(after.at);
-            if frame.takes(token) {
+        if comma && parent.is_none_or(|parent| parent.is_object != frame.is_object) {
+            // Every object in a list comes here, so the usual case is settled by one byte.
+            let is_next_object = frame.is_object && self.source.byte(after.at) == Some(b'{');
+            if !is_next_object && frame.takes(self.likely_token(after.at)) {
                 self.recovered = true;
-                if self.outer_frame(2).is_none_or(|grandparent| grandparent.is_object) {
+                let is_plain = parent.is_none()
+                    || !frame.is_object && self.outer_frame(2).is_none_or(|grandparent| grandparent.is_object);
+                if is_plain || after.indent.is_none() && self.layout_decides() {
                     return Closer::Stray { certain: false };
                 }
             }
@@ -157,6 +119,9 @@ impl Parser<'_> {
         let stray = self.continues(at + 1, depth);
         let outer =
             self.outer_frame(1).is_some_and(|parent| parent.closer() == byte) && self.continues(at + 1, depth - 2);
+        if stray && (wrong || outer) && self.layout_decides() {
+            return Closer::Stray { certain: false };
+        }
         match (wrong, stray, outer) {
             (true, ..) => Closer::Wrong { certain: !stray && !outer },
             (_, _, true) => Closer::Outer { certain: !stray },
@@ -169,11 +134,12 @@ impl Parser<'_> {
     fn continues(&mut self, mut at: usize, mut depth: usize) -> bool {
         loop {
             let (next, _) = self.glance(at);
-            let token = self.token(next.at);
+            let token = self.likely_token(next.at);
             let Some(frame) = depth.checked_sub(1).map(|index| self.stack[index]) else { return token == Token::End };
             if token != Token::Closer(frame.closer()) {
                 let inner = self.stack.get(depth).and_then(|closed| closed.encloses(next.indent));
-                return frame.takes(token) && frame.encloses(next.indent) != Some(false) && inner != Some(true);
+                let suits = frame.takes(token) || self.is_placeholder(next.at);
+                return suits && frame.encloses(next.indent) != Some(false) && inner != Some(true);
             }
             (at, depth) = (next.at + 1, depth - 1);
         }

@@ -92,6 +92,14 @@ fn hex(text: &str, digits: usize) -> Option<u16> {
     u16::from_str_radix(digits, 16).ok()
 }
 
+/// Whether `text` ends with a drive letter and its colon.
+pub(super) fn ends_with_drive(text: &str) -> bool {
+    text.strip_suffix(':').is_some_and(|head| {
+        let mut before = head.chars().rev();
+        before.next().is_some_and(|c| c.is_ascii_alphabetic()) && before.next().is_none_or(|c| !c.is_alphanumeric())
+    })
+}
+
 /// Which backslashes were meant literally. One that starts no escape shows that the writer did not
 /// escape at all, so the `\n` of `C:\Users\new` is no line break either.
 struct LiteralBackslashes {
@@ -120,11 +128,7 @@ impl LiteralBackslashes {
         };
         let first = letters.first().map_or(first_invalid, |&letter| letter.min(first_invalid));
         let is_share = raw.starts_with("\\\\") && pairs == 1;
-        let has_drive = raw[..first].strip_suffix(':').is_some_and(|head| {
-            let mut before = head.chars().rev();
-            before.next().is_some_and(|c| c.is_ascii_alphabetic()) && before.next().is_none_or(|c| !c.is_alphanumeric())
-        });
-        let is_path = has_drive || is_share || !raw.contains([' ', '+', '*', '^', '$', '[']);
+        let is_path = ends_with_drive(&raw[..first]) || is_share || !raw.contains([' ', '+', '*', '^', '$', '[']);
         if is_path {
             // After a space or a full stop, `\n` may well be a line break.
             let may_be_break = |&at: &usize| {

@@ -29,6 +29,8 @@ pub enum FaultKind {
     UnquotedText,
     StrayText,
     SingleQuotes,
+    /// Single quotes and Python's literals throughout, as one fault.
+    PythonNotation,
     CurlyQuotes,
     ForeignLiteral,
     NotANumber,
@@ -52,6 +54,7 @@ pub enum FaultKind {
     Prose,
     WrittenTwice,
     TwoDocuments,
+    Appended,
     StaleTail,
     CutInString,
     CutOff,
@@ -79,6 +82,10 @@ impl FaultKind {
             UnquotedText => ("Text needs double quotes around it", "Quote the text, guessing that it is one string"),
             StrayText => ("This text is neither a key nor a value", "Drop the stray text"),
             SingleQuotes => ("JSON strings take double quotes, not single ones", "Use double quotes"),
+            PythonNotation => (
+                "The document is written as Python prints it; JSON strings take double quotes, not single ones",
+                "Respell the document as JSON",
+            ),
             CurlyQuotes => {
                 ("Curly quotes, as a word processor writes them, do not delimit JSON strings", "Use straight quotes")
             }
@@ -117,6 +124,7 @@ impl FaultKind {
             TwoDocuments => {
                 ("A second, different document follows the first; it was probably appended instead of replacing it", "")
             }
+            Appended => ("This value follows the end of the document; it was probably meant to go inside", ""),
             StaleTail => {
                 ("Text follows the end of the document; a shorter write probably left the tail of an older one", "")
             }
@@ -140,6 +148,16 @@ impl FaultKind {
 
     pub fn is_cut(self) -> bool {
         matches!(self, Self::CutInString | Self::CutOff)
+    }
+
+    /// About how many brackets mending it has to add, drop or change.
+    pub fn bracket_cost(self) -> usize {
+        use FaultKind::*;
+        match self {
+            WrongCloser | StrayCloser | MissingCloser | MissingOpener | MissingKey => 1,
+            StaleTail | CutOff | CutInString => 2,
+            _ => 0,
+        }
     }
 
     pub fn is_limit(self) -> bool {

@@ -9,6 +9,7 @@ mod brackets;
 mod document;
 mod escapes;
 mod fault;
+mod lookahead;
 mod parser;
 mod place;
 mod reuse;

@@ -6,8 +6,9 @@ use foldhash::{HashSet, HashSetExt};
 use smol_str::SmolStr;
 
 use super::MAX_DEPTH;
-use super::brackets::{Closer, Token};
+use super::brackets::Closer;
 use super::fault::{Fault, FaultKind};
+use super::lookahead::Token;
 use super::place::Entries;
 use super::reuse::{Basis, OldTree};
 use super::run::{Run, RunBuilder};
@@ -312,7 +313,7 @@ impl<'a> Parser<'a> {
                 match self.faults.last_mut() {
                     Some(fault) if echo => fault.edits.push(edit),
                     _ => {
-                        let certain = apart && (next.indent.is_some() || self.token(next.at) != Token::Other);
+                        let certain = apart && (next.indent.is_some() || self.likely_token(next.at) != Token::Other);
                         self.report(FaultKind::MissingComma, Span::new(last.max(start), end), certain, [edit]);
                     }
                 }

@@ -3,8 +3,8 @@
 use ropey::Rope;
 
 use super::bare::literal;
-use super::brackets::Token;
 use super::fault::{Fault, FaultKind};
+use super::lookahead::Token;
 use super::parser::{Parser, TooDeep};
 use super::place::Place;
 use super::reuse::OldTree;
@@ -12,6 +12,9 @@ use super::source::is_space;
 use super::tree::{Node, Value};
 use super::trivia::{HORIZON, is_invisible};
 use crate::text::{Span, TextEdit};
+
+/// Text with one of these may be a piece of a document, so dropping it is not safe.
+const JSON_PUNCTUATION: [char; 5] = ['{', '}', '[', ']', '"'];
 
 /// A parsed file.
 #[derive(Clone, Debug)]
@@ -46,24 +49,11 @@ impl Tree {
                 return Self { entries_read: tree.entries_read, ..by_layout };
             }
         }
-        if let Some(stray) = tree.faults.iter_mut().find(|fault| fault.kind == FaultKind::StrayCloser) {
-            stray.certain &= !has_rival(text, stray.span.start);
-        }
         tree
     }
 
-    /// About how many brackets this reading has to add, drop or change.
     fn bracket_cost(&self) -> usize {
-        let cost = |fault: &Fault| match fault.kind {
-            FaultKind::WrongCloser
-            | FaultKind::StrayCloser
-            | FaultKind::MissingCloser
-            | FaultKind::MissingOpener
-            | FaultKind::MissingKey => 1,
-            FaultKind::StaleTail | FaultKind::CutOff => 2,
-            _ => 0,
-        };
-        self.faults.iter().map(cost).sum()
+        self.faults.iter().map(|fault| fault.kind.bracket_cost()).sum()
     }
 
     fn read(text: &Rope, old: Option<OldTree>, by_layout: bool) -> (Self, bool) {
@@ -80,16 +70,35 @@ impl Tree {
             Place::root(node, *start).collect_faults(&mut faults);
         }
         faults.sort_by_key(|fault| fault.span.start);
-
+        if let Some((start, _)) = &root {
+            fold_python_notation(text, *start, &mut faults);
+        }
         (Self { root, faults, entries_read: parser.entries_read }, parser.layout_matters)
     }
 }
 
-/// Whether the bracket too many could as well be an earlier doubled one, which would nest differently.
-fn has_rival(text: &Rope, stray: usize) -> bool {
-    let closer = text.byte(stray);
-    let before: Vec<u8> = text.bytes_at(stray).reversed().take(HORIZON).collect();
-    before.windows(3).any(|backwards| backwards == [b',', closer, closer])
+/// Makes one fault of all the quotes and literals of a document that is single-quoted from `start` on.
+fn fold_python_notation(text: &Rope, start: usize, faults: &mut Vec<Fault>) {
+    let mut quoted = faults.iter().filter(|fault| fault.kind == FaultKind::SingleQuotes);
+    let (Some(first), Some(_)) = (quoted.next(), quoted.next()) else { return };
+    let opening = text.bytes_at(start).take_while(|&byte| is_space(byte) || b"{[".contains(&byte)).count();
+    if first.span.start != start + opening {
+        return;
+    }
+    let mut folded = Fault::new(FaultKind::PythonNotation, first.span, true, []);
+    for fault in faults.extract_if(.., |fault| matches!(fault.kind, FaultKind::SingleQuotes | FaultKind::ForeignLiteral)) {
+        folded.certain &= fault.certain;
+        folded.edits.extend(fault.edits);
+    }
+    faults.insert(faults.partition_point(|fault| fault.span.start < folded.span.start), folded);
+}
+
+/// Whether `later` is another version of `earlier`, and not something of another shape.
+fn is_version_of(later: Place, earlier: Place) -> bool {
+    let keys: foldhash::HashSet<_> = later.entries().filter_map(Place::key).collect();
+    let shared = || earlier.entries().filter_map(Place::key).filter(|key| keys.contains(key)).count();
+    later.is_object() == earlier.is_object()
+        && (later.is_array() || earlier.count() == 0 || shared() * 2 > later.count().min(earlier.count()))
 }
 
 impl Parser<'_> {
@@ -114,7 +123,7 @@ impl Parser<'_> {
         if start > first {
             let prose = Span::new(first, start);
             let (span, certain) =
-                (self.first_line(first), !self.source.slice(prose).contains(['{', '}', '[', ']', '"']));
+                (self.first_line(first), !self.source.slice(prose).contains(JSON_PUNCTUATION));
             self.report(FaultKind::Prose, Span::new(first, span.end.min(start)), certain, [TextEdit::delete(prose)]);
         }
         let mut root =
@@ -209,16 +218,14 @@ impl Parser<'_> {
         Span::new(start, self.source.text.char_to_byte(self.source.text.byte_to_char(end)))
     }
 
-    /// The offset after the last byte that is neither white space nor padding.
-    fn content_end(&mut self) -> usize {
-        let text = self.source.text;
-        text.len_bytes()
-            - text.bytes_at(text.len_bytes()).reversed().take_while(|&byte| is_space(byte) || byte == 0).count()
+    /// The offset after the last byte before `end` that is neither white space nor padding.
+    fn content_end(&self, end: usize) -> usize {
+        end - self.source.text.bytes_at(end).reversed().take_while(|&byte| is_space(byte) || byte == 0).count()
     }
 
     /// Reports what follows `root`. A later, different document is given back: it is the newer one.
     fn tail(&mut self, start: usize, root: &Node) -> Result<Option<(usize, Node)>, TooDeep> {
-        let (document, last) = (Place::root(root, start), self.content_end());
+        let (document, last) = (Place::root(root, start), self.content_end(self.source.text.len_bytes()));
         if document.is_cut_off() {
             let leaf = std::iter::successors(Some(document), |place| place.last_entry()).last().unwrap_or(document);
             let token = if leaf.span().len() == 0 { leaf.entry_span() } else { leaf.span() };
@@ -235,52 +242,77 @@ impl Parser<'_> {
             if next >= last {
                 return Ok(None);
             }
-            let (span, rest) = (self.first_line(next), Span::new(end, last));
-            if let Some(b'{' | b'[') = self.source.byte(next) {
-                let first_fault = self.faults.len();
-                let second = self.value(next, Some(0))?;
-                let later = Place::root(&second, next);
-                let follower = self.wrapping(later.span().end);
-                self.faults.truncate(first_fault);
-                let alone = follower >= last || matches!(self.source.byte(follower), Some(b'{' | b'['));
-                if alone && later.is_sound() && later.same_value(document) {
-                    self.report(
-                        FaultKind::WrittenTwice,
-                        span,
-                        true,
-                        [TextEdit::delete(Span::new(end, later.span().end))],
-                    );
-                    end = later.span().end;
-                    continue;
-                }
-                if alone && !later.is_cut_off() && later.is_object() == document.is_object() {
-                    // The first edit drops the earlier document, and the second the later one.
-                    let sides =
-                        [TextEdit::delete(Span::new(start, next)), TextEdit::delete(Span::new(end, later.span().end))];
-                    self.report(FaultKind::TwoDocuments, span, false, sides);
-                    return Ok(Some((next, second)));
-                }
+            let span = self.first_line(next);
+            if !matches!(self.source.byte(next), Some(b'{' | b'[')) {
+                self.leftovers(end, span, last);
+                return Ok(None);
             }
-            let head = self.source.text.char_to_byte(self.source.text.byte_to_char(last.min(next + HORIZON)));
-            let text = self.source.slice(Span::new(next, head));
-            let is_only = |characters: &[char]| {
-                head == last && text.chars().all(|c| characters.contains(&c) || c.is_ascii_whitespace())
-            };
-            // An indented closer is more likely the end of an older, longer document.
-            let indented = self.space(end).indent.is_some_and(|indent| indent > 0) && text.len() > 1;
-            let (kind, certain) = if is_only(&[',', ';']) {
-                (FaultKind::TrailingComma, true)
-            } else if is_only(&['}', ']']) && !indented {
-                (FaultKind::StrayCloser, true)
-            } else if head == last && !text.contains(['{', '}', '[', ']', '"']) && text.contains(' ') {
-                (FaultKind::Prose, true)
+            let first_fault = self.faults.len();
+            let second = self.value(next, Some(0))?;
+            let later = Place::root(&second, next);
+            let follower = self.wrapping(later.span().end);
+            self.faults.truncate(first_fault);
+            if later.is_cut_off() || follower < last && !matches!(self.source.byte(follower), Some(b'{' | b'[')) {
+                self.leftovers(end, span, last);
+                return Ok(None);
+            }
+            let drop_later = TextEdit::delete(Span::new(end, later.span().end));
+            let is_copy = later.is_sound() && later.same_value(document)
+                || later.span().len() == document.span().len()
+                    && self.source.slice(later.span()) == self.source.slice(document.span());
+            if is_copy {
+                self.report(FaultKind::WrittenTwice, span, true, [drop_later]);
+            } else if is_version_of(later, document) {
+                let drop_earlier = TextEdit::delete(Span::new(start, next));
+                self.report(FaultKind::TwoDocuments, span, false, [drop_earlier, drop_later]);
+                return Ok(Some((next, second)));
             } else {
-                (FaultKind::StaleTail, false)
-            };
-            self.faults.retain(|fault| fault.span.start < end);
-            self.report(kind, span, certain, [TextEdit::delete(rest)]);
-            self.wrapping(last);
-            return Ok(None);
+                self.faults.retain(|fault| fault.span.start < end);
+                self.report(FaultKind::Appended, span, false, [TextEdit::delete(Span::new(end, last))]);
+                return Ok(None);
+            }
+            end = later.span().end;
         }
+    }
+
+    /// Reports the text from the document's `end` to `last`, which starts with `span` and is no document.
+    fn leftovers(&mut self, end: usize, span: Span, mut last: usize) {
+        if last > span.start + 3 && self.source.starts_with(last - 3, "```") {
+            last = self.content_end(last - 3);
+        }
+        let head = self.source.text.char_to_byte(self.source.text.byte_to_char(last.min(span.start + HORIZON)));
+        let text = self.source.slice(Span::new(span.start, head));
+        let is_only = |characters: &[char]| {
+            head == last && text.chars().all(|c| characters.contains(&c) || c.is_ascii_whitespace())
+        };
+        // An indented closer is more likely the end of an older, longer document.
+        let indented = self.space(end).indent.is_some_and(|indent| indent > 0) && text.len() > 1;
+        let is_prose = head == last
+            && text.contains(char::is_alphabetic)
+            && text.contains([' ', '.', '!'])
+            && !text.ends_with(['}', ']'])
+            && !text.contains("\":");
+        let (kind, certain) = if is_only(&[',', ';']) {
+            (FaultKind::TrailingComma, true)
+        } else if is_only(&['}', ']']) && !indented {
+            (FaultKind::StrayCloser, true)
+        } else if is_prose {
+            (FaultKind::Prose, !text.contains(JSON_PUNCTUATION))
+        } else {
+            (FaultKind::StaleTail, false)
+        };
+        let removal = TextEdit::delete(Span::new(end, last));
+        self.faults.retain(|fault| fault.span.start < end);
+        // The closing fence goes with the rest, if it lies before it.
+        self.faults.iter_mut().for_each(|fault| fault.edits.retain(|edit| edit.span.start < end));
+        // The prose before and after a document is one mistake.
+        match self.faults.iter_mut().find(|fault| kind == FaultKind::Prose && fault.kind == kind) {
+            Some(opening) => {
+                opening.certain &= certain;
+                opening.edits.push(removal);
+            }
+            None => self.report(kind, Span::new(span.start, span.end.min(last)), certain, [removal]),
+        }
+        self.wrapping(last);
     }
 }

@@ -13,11 +13,13 @@ pub(super) struct Source<'a> {
     chunk_start: usize,
     /// One past the last offset that was looked at.
     pub seen: usize,
+    /// The last stretch that [`Source::ends_text`] found blank, so that it is not scanned for each NUL in it.
+    blank: Span,
 }
 
 impl<'a> Source<'a> {
     pub fn new(text: &'a Rope) -> Self {
-        Self { text, end: text.len_bytes(), chunk: "", chunk_start: 0, seen: 0 }
+        Self { text, end: text.len_bytes(), chunk: "", chunk_start: 0, seen: 0, blank: Span::default() }
     }
 
     pub fn looked_up_to(&mut self, end: usize) {
@@ -100,7 +102,11 @@ impl<'a> Source<'a> {
 
     /// Whether only white space and NULs, which a crash leaves behind, are left.
     pub fn ends_text(&mut self, at: usize) -> bool {
-        self.find(at, |byte| !is_space(byte) && byte != 0) >= self.end
+        if !(self.blank.start..self.blank.end).contains(&at) {
+            self.blank = Span::new(at, self.find(at, |byte| !is_space(byte) && byte != 0));
+        }
+        self.looked_up_to(self.blank.end + 1);
+        self.blank.end >= self.end
     }
 }
 

@@ -2,14 +2,18 @@
 
 use smol_str::SmolStr;
 
-use super::brackets::Token;
 use super::escapes::{self, Quotes};
 use super::fault::FaultKind;
+use super::lookahead::Token;
 use super::parser::Parser;
 use super::source::is_line_end;
 use super::tree::Value;
 use super::trivia::HORIZON;
 use crate::text::{Span, TextEdit};
+
+/// How far, and past how many quotes, the end of a text that was pasted in unescaped is looked for.
+const LONGEST_RAW_TEXT: usize = 8 * HORIZON;
+const MOST_INNER_QUOTES: usize = 128;
 
 /// Where the scan of a string's text stopped.
 #[derive(Clone, Copy)]
@@ -66,18 +70,19 @@ impl Parser<'_> {
         }
         let stop = self.scan(start + 1);
         let colon = self.blank(stop.at + usize::from(stop.closed)).at;
-        if !(stop.closed && self.source.byte(colon) == Some(b':')) && !(!stop.closed && self.source.ends_text(stop.at))
-        {
+        if !stop.closed || self.source.byte(colon) != Some(b':') {
             let raw = self.source.slice(Span::new(start + 1, stop.at));
+            let is_last = self.source.ends_text(stop.at + usize::from(stop.closed));
+            let is_cut = is_last && (stop.closed || !self.swallowed_the_end(&raw));
             let name = raw
                 .split_once(':')
                 .map(|(name, _)| name)
-                .filter(|name| !name.contains(|c: char| c == '\\' || c.is_control()));
+                .filter(|name| !is_cut && !name.contains(|c: char| c == '\\' || c.is_control()));
             if let Some(name) = name {
                 let end = start + 1 + name.len();
-                let certain = !name.contains(' ');
+                let certain = !name.contains(' ') && !is_last;
                 self.report(FaultKind::MissingQuote, Span::new(start, end), certain, [TextEdit::insert(end, "\"")]);
-                return (end, certain.then(|| name.into()));
+                return (end, Some(name.into()));
             }
         }
         if !stop.closed {
@@ -114,45 +119,22 @@ impl Parser<'_> {
             Some(b'"' | b'\'' | b'{' | b'[') if comma => true,
             _ if self.comment_end(next).is_some() => true,
             _ if !comma => next > at && self.starts_entry(next),
-            _ => {
-                self.frame().is_object && self.is_bare_key(next)
-                    || !self.frame().is_object && self.token(next) == Token::Item
-            }
+            _ => self.starts_entry(next) || self.frame().is_object && self.bare_key_end(next).is_some(),
         }
     }
 
-    /// Whether a well-formed entry of the present container starts at `at`.
-    fn starts_entry(&mut self, at: usize) -> bool {
-        if self.frame().is_object {
-            return self.token(at) == Token::Member;
-        }
-        if self.source.byte(at) != Some(b'"') {
-            return self.token(at) == Token::Item;
-        }
-        self.string_end(at, b'"').is_some_and(|end| {
-            let next = self.source.skip_spaces(end);
-            self.source.ends_line(end) || matches!(self.source.byte(next), Some(b',' | b']' | b'"' | b':'))
-        })
+    /// The closers of all open containers, innermost first.
+    fn closers(&self) -> String {
+        self.stack.iter().rev().map(|frame| char::from(frame.closer())).collect()
     }
 
-    /// Whether the text at `at` reads as JSON that carries on after a string.
-    pub(super) fn resumes(&mut self, at: usize) -> bool {
-        let next = self.blank(at);
-        match self.source.byte(next.at) {
-            None | Some(0) => true,
-            Some(b',') => {
-                let entry = self.blank(next.at + 1);
-                matches!(self.token(entry.at), Token::Closer(_) | Token::End)
-                    || entry.indent.is_some() && self.source.byte(entry.at) == Some(b'"')
-                    || self.starts_entry(entry.at)
-                    || self.is_bare_key(entry.at)
-            }
-            Some(b'}' | b']') => {
-                let after = self.source.skip_spaces(next.at + 1);
-                self.source.ends_line(after) || matches!(self.source.byte(after), Some(b',' | b'}' | b']'))
-            }
-            _ => next.indent.is_some() && self.starts_entry(next.at),
-        }
+    /// Whether `raw`, a string that the file ends in, took the last brackets of a one-line document.
+    fn swallowed_the_end(&mut self, raw: &str) -> bool {
+        self.recovered = true;
+        let surplus = raw.matches(['}', ']']).count().saturating_sub(raw.matches(['{', '[']).count());
+        surplus >= self.stack.len()
+            && raw.trim_end().ends_with(&self.closers())
+            && self.stack.iter().skip(1).all(|frame| frame.indent.is_none())
     }
 
     /// Whether the string starts with a drive letter and one backslash, which no JSON writer makes.
@@ -179,31 +161,34 @@ impl Parser<'_> {
                 let text = raw.trim_end_matches([' ', '{', '[']);
                 return Some(self.missing_quote(start, text, false, false));
             }
-            let close = self.real_closing_quote(start, stop, own_line)?;
+            let close = self.real_closing_quote(stop, own_line)?;
             return Some(self.unescaped_text(start, close, own_line));
         }
         let raw = self.source.slice(Span::new(start + 1, stop.at));
         if self.source.ends_text(stop.at) {
-            let closers: String = self.stack.iter().rev().map(|frame| char::from(frame.closer())).collect();
-            if raw.trim_end().ends_with(&closers) {
+            if !own_line && self.swallowed_the_end(&raw) {
                 return Some(self.missing_quote(start, &raw, false, false));
             }
             return Some((stop.at, Value::CutOff));
         }
         let mut later = stop;
-        while !later.closed && later.at < stop.at + HORIZON && !self.source.ends_text(later.at) {
+        while !later.closed && later.at < stop.at + LONGEST_RAW_TEXT && !self.source.ends_text(later.at) {
             later = self.scan(later.at + 1);
         }
         if later.closed && self.resumes(later.at + 1) {
             return Some(self.unescaped_text(start, later.at, own_line));
         }
-        let next = self.blank(stop.at).at;
-        let structure_follows = matches!(self.token(next), Token::Closer(_))
-            || self.starts_entry(next)
-            || self.source.byte(next) == Some(b'{');
+        let next = self.blank(stop.at);
+        let is_sibling = raw.trim_end().ends_with(',') && self.frame().encloses(next.indent) == Some(true);
+        let structure_follows = match self.source.byte(next.at) {
+            Some(b'{' | b'}' | b']') => true,
+            Some(b'"') => is_sibling || self.starts_entry(next.at),
+            // A line of a list, or one such as `Status: 404`, is as likely to be text.
+            _ => raw.trim_end().ends_with(',') && self.starts_entry(next.at),
+        };
         if !structure_follows
             && later.closed
-            && let Some(close) = self.real_closing_quote(start, later, own_line)
+            && let Some(close) = self.real_closing_quote(later, own_line)
         {
             return Some(self.unescaped_text(start, close, false));
         }
@@ -214,21 +199,43 @@ impl Parser<'_> {
     fn path_ending_in_backslash(&mut self, start: usize, stop: Stop) -> Option<(usize, Value)> {
         let quote = self.source.find(start + 1, |byte| byte == b'"' || is_line_end(byte));
         let raw = self.source.slice(Span::new(start + 1, quote));
-        let is_path =
-            quote < stop.at && raw.get(1..3) == Some(":\\") && !raw.contains("\\\\") && !raw.contains(char::is_control);
+        let has_drive = raw.find('\\').is_some_and(|first| escapes::ends_with_drive(&raw[..first]));
+        let is_path = quote < stop.at
+            && (has_drive || !raw.contains([' ', '{', '[']) && raw.len() > 1)
+            && !raw.contains("\\\\")
+            && !raw.contains(char::is_control);
         if !is_path || !self.resumes(quote + 1) {
             return None;
         }
         let edits: Vec<TextEdit> =
             raw.match_indices('\\').map(|(at, _)| TextEdit::insert(start + 1 + at, "\\")).collect();
-        self.report(FaultKind::WindowsPath, Span::new(start, quote + 1), true, edits);
-        Some((quote + 1, Value::String(raw.into())))
+        let certain = has_drive || escapes::read(&raw[..raw.len() - 1], 0, Quotes::Double).fault.is_some();
+        self.report(FaultKind::WindowsPath, Span::new(start, quote + 1), certain, edits);
+        Some((quote + 1, if certain { Value::String(raw.into()) } else { Value::Unreadable }))
     }
 
-    /// The later quote on the line of `first` after which JSON resumes. Paired inner quotes are likelier.
-    fn real_closing_quote(&mut self, start: usize, first: Stop, own_line: bool) -> Option<usize> {
+    /// Whether the document carries on with the line after `line_end`, so that no text runs into it.
+    fn is_structure_after(&mut self, line_end: usize) -> bool {
+        let next = self.space(line_end);
+        match self.source.byte(next.at) {
+            Some(b'"') => self.starts_entry(next.at) && !self.resumes(next.at + 1),
+            Some(b'}' | b']') => next.indent > Some(0) && next.indent == self.frame().indent,
+            _ => self.source.ends_text(next.at),
+        }
+    }
+
+    /// The quote from `first` on after which JSON resumes. Paired inner quotes are likelier.
+    fn real_closing_quote(&mut self, first: Stop, own_line: bool) -> Option<usize> {
         let (mut stop, mut inner, mut unpaired) = (first, 0, None);
-        while stop.closed && inner < 64 && stop.at < start.max(first.at) + HORIZON {
+        while inner < MOST_INNER_QUOTES && stop.at < first.at + LONGEST_RAW_TEXT {
+            if !stop.closed {
+                if unpaired.is_some() || self.is_structure_after(stop.at) {
+                    break;
+                }
+                let line = self.space(stop.at).at;
+                stop = self.scan(line);
+                continue;
+            }
             if self.resumes(stop.at + 1) && (inner > 0 || self.source.ends_line(stop.at + 1)) {
                 let comma = self.source.skip_spaces(stop.at + 1);
                 let after = comma + usize::from(self.source.byte(comma) == Some(b','));
@@ -265,7 +272,7 @@ impl Parser<'_> {
         let mut text = raw.trim_end_matches([' ', '\t']);
         text = text.strip_suffix(',').unwrap_or(text);
         if !own_line || text.ends_with(['}', ']']) && !text.contains(['{', '[']) {
-            let closers: String = self.stack.iter().rev().map(|frame| char::from(frame.closer())).collect();
+            let closers = self.closers();
             let bare = text.trim_end_matches(['}', ']', ' ']);
             let own = text[bare.len()..]
                 .char_indices()
@@ -278,7 +285,9 @@ impl Parser<'_> {
         let mut reading = escapes::read(mistyped.unwrap_or(text), start + 1, Quotes::Double);
         reading.edits.push(TextEdit::replace(Span::new(start + 1 + mistyped.unwrap_or(text).len(), end), "\""));
         let kind = if mistyped.is_some() { FaultKind::CurlyQuotes } else { FaultKind::MissingQuote };
-        let certain = reading.certain && own_line && structure_follows && whole_line && !text.ends_with('\'');
+        // The last quote may be the closing one, mistyped or escaped by a backslash of the text.
+        let may_be_closed = text.ends_with('\'') || text.ends_with('"') && text.matches('"').count() % 2 == 1;
+        let certain = reading.certain && own_line && structure_follows && whole_line && !may_be_closed;
         self.report(kind, Span::new(start, end), certain, reading.edits);
         (end, Value::Unreadable)
     }

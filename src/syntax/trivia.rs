@@ -40,11 +40,13 @@ impl Parser<'_> {
 
     /// Skips white space and comments without reporting them.
     pub(super) fn blank(&mut self, mut at: usize) -> Next {
+        let mut indent = None;
         loop {
             let next = self.space(at);
+            indent = next.indent.or(indent);
             match self.comment_end(next.at) {
                 Some(end) => at = end,
-                None => return next,
+                None => return Next { indent, ..next },
             }
         }
     }
@@ -96,8 +98,7 @@ impl Parser<'_> {
             b'<' | b'=' | b'|' | b'>' => return self.conflict_marker(next),
             0 if self.source.ends_text(start) => return None,
             0 => (FaultKind::NulHole, self.source.find(start, |byte| byte != 0), false),
-            _ if self.source.starts_with(start, "...") || self.source.starts_with(start, "…") => {
-                let end = self.source.find(start, |byte| is_line_end(byte) || b",]}\"{[".contains(&byte));
+            _ if let Some(end) = self.placeholder_end(start) => {
                 let takes_comma = commas == Commas::AreExtra && self.source.byte(end) == Some(b',');
                 (FaultKind::Placeholder, end + usize::from(takes_comma), false)
             }
