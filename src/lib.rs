@@ -37,7 +37,12 @@ mod cli;
 
 mod lsp;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use api::{Error, FileReport, Finding, Fix, Location, check_project, check_text, state};
+pub use api::{Repaired, repair_text};
 pub use finding::{Action, Severity};
 
 /// The `stateward` program. Not part of the library's interface.

@@ -2,5 +2,7 @@
 
 mod check;
 pub mod state;
+mod repair;
 
 pub use check::{Error, FileReport, Finding, Fix, Location, check_project, check_text};
+pub use repair::{Repaired, repair_text};

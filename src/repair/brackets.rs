@@ -26,9 +26,16 @@ pub(super) fn lone_fault(document: &Document) -> Option<(&Fault, bool)> {
 /// Whether the bracket too many could as well be another doubled one, which would nest differently.
 fn has_rival(document: &Document, stray: usize) -> bool {
     let (text, Some(root)) = (document.text(), document.root()) else { return false };
+    // A document on one line ends with that line, so the bracket too many is the one on the next.
+    let line = text.byte_to_line(stray);
+    let ends_line = matches!(text.get_byte(stray + 1), Some(b'\r' | b'\n'));
+    if ends_line && line == text.byte_to_line(root.span().start) && root.span().end == text.line_to_byte(line + 1) + 1 {
+        return false;
+    }
     // On another line, indentation would have given it away.
-    let is_unindented = root.nth(0).is_some_and(|first| matches!(text.byte(first.entry_span().start - 1), b'\n' | b'\r'));
-    let from = if is_unindented { 0 } else { text.line_to_byte(text.byte_to_line(stray)) };
+    let is_unindented =
+        root.nth(0).is_some_and(|first| matches!(text.byte(first.entry_span().start - 1), b'\n' | b'\r'));
+    let from = if is_unindented { 0 } else { text.line_to_byte(line) };
     let mut rivals = Vec::new();
     doubled_closers(root, Span::new(from, stray), &mut rivals);
     rivals.retain(|&at| text.byte(at) == text.byte(stray) && text.get_byte(at + 1) == Some(b','));
@@ -42,9 +49,9 @@ fn has_rival(document: &Document, stray: usize) -> bool {
 /// The closers within `range` that directly follow one of their own kind.
 fn doubled_closers(container: Place, range: Span, found: &mut Vec<usize>) {
     let end = container.span().end;
-    let follows_its_kind = container
-        .last_entry()
-        .is_some_and(|last| last.run().is_some() && last.is_object() == container.is_object() && last.span().end + 1 == end);
+    let follows_its_kind = container.last_entry().is_some_and(|last| {
+        last.run().is_some() && last.is_object() == container.is_object() && last.span().end + 1 == end
+    });
     found.extend((follows_its_kind && range.start < end && end <= range.end).then(|| end - 1));
     let inside = container.all_entries().filter(|entry| entry.run().is_some() && entry.span().touches(range));
     inside.for_each(|entry| doubled_closers(entry, range, found));

@@ -3,19 +3,12 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::finding::Change;
+use crate::fuzzing;
 use crate::syntax::strategies::*;
-use crate::text::apply_edits;
 
 /// The text after the repair's own edits, which must be valid JSON and need no second repair.
 fn mend(text: &str) -> Option<(String, Safety)> {
-    let document = Document::parse(text);
-    let repair = repair(&document)?;
-    let Change::Edit(edits) = &repair.fix.change else { panic!("a repair is an edit") };
-    assert!(edits.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start), "{text:?}: {edits:?}");
-    let mended = apply_edits(document.text(), edits).0.to_string();
-    assert!(serde_json::from_str::<serde::de::IgnoredAny>(&mended).is_ok(), "{text:?} became {mended:?}");
-    assert!(super::repair(&Document::parse(&mended)).is_none(), "{mended:?}");
-    Some((mended, repair.fix.safety))
+    fuzzing::mend(text).map(|(mended, is_safe)| (mended, Safety::safe_if(is_safe)))
 }
 
 fn value(text: &str) -> Value {
@@ -122,11 +115,6 @@ fn sides_that_changed_one_entry_are_left_to_a_person() {
     assert_eq!(sides, [(Safety::Choice, json!(1)), (Safety::Choice, json!(2))]);
 }
 
-fn all_places<'a>(place: Place<'a>, found: &mut Vec<Place<'a>>) {
-    found.push(place);
-    place.entries().for_each(|entry| all_places(entry, found));
-}
-
 /// One mistake of a kind that agents make, at `place`, if it can be made there.
 fn damage(document: &Document, place: Place, kind: u8) -> Option<TextEdit> {
     let (span, slot) = (place.span(), place.slot());
@@ -153,8 +141,7 @@ proptest! {
     #[test]
     fn a_safe_repair_gives_back_the_original(original in plain_object(), layout: u8, kind: u8) {
         let document = Document::parse(&laid_out(&original, layout));
-        let mut places = Vec::new();
-        all_places(document.root().unwrap(), &mut places);
+        let places = fuzzing::places(&document);
         for edit in places.iter().filter_map(|&place| damage(&document, place, kind)) {
             let broken = document.edited(&[edit]);
             let text = broken.text().to_string();
@@ -188,8 +175,7 @@ proptest! {
     fn a_cut_anywhere_keeps_every_whole_entry_and_no_half(original in plain_object(), layout: u8) {
         let text = laid_out(&original, layout);
         let document = Document::parse(&text);
-        let mut places = Vec::new();
-        all_places(document.root().unwrap(), &mut places);
+        let places = fuzzing::places(&document);
         let leaves: Vec<_> = places.iter().filter(|place| place.count() == 0).map(|place| (document.pointer(place.span().start), place)).collect();
         for cut in (1..places[0].span().end).filter(|&cut| text.is_char_boundary(cut)) {
             let (mended, safety) = mend(&text[..cut]).unwrap();

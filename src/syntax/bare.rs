@@ -167,7 +167,8 @@ impl Parser<'_> {
                     break after;
                 }
                 // What follows this quote suggests that the string ended here after all.
-                swallows |= self.source.character(next).is_some_and(|c| ",:]}".contains(c) || foreign_quotes(c).is_some());
+                swallows |=
+                    self.source.character(next).is_some_and(|c| ",:]}".contains(c) || foreign_quotes(c).is_some());
                 inner_quotes += 1;
                 if inner_quotes > 32 {
                     return None;

@@ -42,8 +42,11 @@ impl Parser<'_> {
     /// The token after `at` and an optional comma, and whether that comma is there.
     fn glance(&mut self, at: usize) -> (Next, bool) {
         let next = self.blank(at);
-        let comma = self.source.byte(next.at) == Some(b',');
-        (if comma { self.blank(next.at + 1) } else { next }, comma)
+        if self.source.byte(next.at) != Some(b',') {
+            return (next, false);
+        }
+        let doubled = self.source.byte(next.at + 1) == Some(b',');
+        (self.blank(next.at + 1 + usize::from(doubled)), true)
     }
 
     /// Notes that indentation disagrees with the brackets, and says whether it wins.
@@ -68,7 +71,9 @@ impl Parser<'_> {
             && after.indent.is_some()
             && after.indent == frame.indent
             && self.source.byte(after.at) == Some(frame.closer());
-        let entry_follows = frame.encloses(after.indent) == Some(true)
+        // Without a comma, what follows the root is rather the tail of an older document.
+        let entry_follows = (comma || self.stack.len() > 1)
+            && frame.encloses(after.indent) == Some(true)
             && !matches!(self.token(after.at), Token::Closer(_) | Token::End);
         let outdented = matches!((next.indent, frame.indent), (Some(closer), Some(opener)) if closer < opener);
         if byte != frame.closer() {

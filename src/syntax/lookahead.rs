@@ -23,7 +23,9 @@ impl Parser<'_> {
             None | Some(0 | b'`') => Token::End,
             Some(byte @ (b'}' | b']')) => Token::Closer(byte),
             Some(b'{' | b'[' | b'-' | b'0'..=b'9') => Token::Item,
-            Some(quote @ (b'"' | b'\'')) => self.string_end(at, quote).map_or(Token::Other, |end| self.string_role(end)),
+            Some(quote @ (b'"' | b'\'')) => {
+                self.string_end(at, quote).map_or(Token::Other, |end| self.string_role(end))
+            }
             _ if ["true", "false", "null"].iter().any(|word| self.source.starts_with(at, word)) => Token::Item,
             _ => Token::Other,
         }
@@ -104,7 +106,8 @@ impl Parser<'_> {
             match self.source.character(value) {
                 Some('"' | '\'' | '“' | '{' | '[') => true,
                 _ => {
-                    (self.token(value) == Token::Item || self.source.byte(value).is_some_and(|byte| b"TFN".contains(&byte)))
+                    (self.token(value) == Token::Item
+                        || self.source.byte(value).is_some_and(|byte| b"TFN".contains(&byte)))
                         && (self.source.ends_line(after) || matches!(self.source.byte(after), Some(b',' | b'}')))
                 }
             }

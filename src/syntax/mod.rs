@@ -27,6 +27,8 @@ pub use run::Run;
 pub use tree::{Integrity, Value};
 
 #[cfg(test)]
+pub mod cost;
+#[cfg(test)]
 pub mod strategies;
 #[cfg(test)]
 mod tests;

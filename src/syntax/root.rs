@@ -86,7 +86,9 @@ fn fold_python_notation(text: &Rope, start: usize, faults: &mut Vec<Fault>) {
         return;
     }
     let mut folded = Fault::new(FaultKind::PythonNotation, first.span, true, []);
-    for fault in faults.extract_if(.., |fault| matches!(fault.kind, FaultKind::SingleQuotes | FaultKind::ForeignLiteral)) {
+    for fault in
+        faults.extract_if(.., |fault| matches!(fault.kind, FaultKind::SingleQuotes | FaultKind::ForeignLiteral))
+    {
         folded.certain &= fault.certain;
         folded.edits.extend(fault.edits);
     }
@@ -99,6 +101,13 @@ fn is_version_of(later: Place, earlier: Place) -> bool {
     let shared = || earlier.entries().filter_map(Place::key).filter(|key| keys.contains(key)).count();
     later.is_object() == earlier.is_object()
         && (later.is_array() || earlier.count() == 0 || shared() * 2 > later.count().min(earlier.count()))
+}
+
+/// A piece from the middle of a document has, read as one of its own.
+fn has_bracket_fault(place: Place) -> bool {
+    let mut faults = Vec::new();
+    place.collect_faults(&mut faults);
+    faults.iter().any(|fault| fault.kind.bracket_cost() > 0)
 }
 
 impl Parser<'_> {
@@ -122,8 +131,7 @@ impl Parser<'_> {
         };
         if start > first {
             let prose = Span::new(first, start);
-            let (span, certain) =
-                (self.first_line(first), !self.source.slice(prose).contains(JSON_PUNCTUATION));
+            let (span, certain) = (self.first_line(first), !self.source.slice(prose).contains(JSON_PUNCTUATION));
             self.report(FaultKind::Prose, Span::new(first, span.end.min(start)), certain, [TextEdit::delete(prose)]);
         }
         let mut root =
@@ -262,6 +270,9 @@ impl Parser<'_> {
                     && self.source.slice(later.span()) == self.source.slice(document.span());
             if is_copy {
                 self.report(FaultKind::WrittenTwice, span, true, [drop_later]);
+            } else if has_bracket_fault(later) {
+                self.leftovers(end, span, last);
+                return Ok(None);
             } else if is_version_of(later, document) {
                 let drop_earlier = TextEdit::delete(Span::new(start, next));
                 self.report(FaultKind::TwoDocuments, span, false, [drop_earlier, drop_later]);
@@ -279,6 +290,11 @@ impl Parser<'_> {
     fn leftovers(&mut self, end: usize, span: Span, mut last: usize) {
         if last > span.start + 3 && self.source.starts_with(last - 3, "```") {
             last = self.content_end(last - 3);
+        }
+        // Comments after a stray comma or bracket are faults of their own.
+        let punctuation = self.source.find(span.start, |byte| !b",;}]".contains(&byte));
+        if punctuation > span.start && self.blank(punctuation).at >= last {
+            last = last.min(punctuation);
         }
         let head = self.source.text.char_to_byte(self.source.text.byte_to_char(last.min(span.start + HORIZON)));
         let text = self.source.slice(Span::new(span.start, head));

@@ -40,6 +40,7 @@ impl<'a> Source<'a> {
 
     #[inline]
     pub fn byte(&mut self, at: usize) -> Option<u8> {
+        count_work(1);
         self.looked_up_to(at + 1);
         self.rest(at).first().copied()
     }
@@ -57,6 +58,7 @@ impl<'a> Source<'a> {
             let rest = self.rest(at);
             let rest = &rest[..rest.len().min(limit.saturating_sub(at))];
             let passed = rest.iter().position(|&byte| stop(byte));
+            count_work(passed.unwrap_or(rest.len()) + 1);
             at += passed.unwrap_or(rest.len());
             if passed.is_some() || rest.is_empty() {
                 self.looked_up_to(at + 1);
@@ -78,6 +80,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn slice(&mut self, span: Span) -> Cow<'a, str> {
+        count_work(span.len());
         self.looked_up_to(span.end);
         let local =
             span.start.checked_sub(self.chunk_start).and_then(|start| self.chunk.get(start..start + span.len()));
@@ -108,6 +111,13 @@ impl<'a> Source<'a> {
         self.looked_up_to(self.blank.end + 1);
         self.blank.end >= self.end
     }
+}
+
+/// Tests measure a parse by the bytes it looks at, which does not depend on the machine.
+#[inline(always)]
+fn count_work(_bytes: usize) {
+    #[cfg(test)]
+    super::cost::WORK.set(super::cost::WORK.get() + _bytes);
 }
 
 pub(super) fn is_line_end(byte: u8) -> bool {

@@ -2,15 +2,11 @@ use proptest::prelude::*;
 
 use super::strategies::*;
 use super::*;
+use crate::fuzzing;
 use crate::text::Changes;
 
 fn kinds(text: &str) -> Vec<FaultKind> {
     Document::parse(text).faults().iter().map(|fault| fault.kind).collect()
-}
-
-/// serde_json checks only the grammar when it skips a value.
-fn is_json(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
 #[test]
@@ -70,8 +66,7 @@ proptest! {
         let mut text = ropey::Rope::from(text);
         for keystroke in keystrokes {
             keystroke.on(&text).apply(&mut text, &mut Changes::default());
-            let text = text.to_string();
-            prop_assert_eq!(kinds(&text).is_empty(), is_json(&text), "{}", text);
+            fuzzing::parse(&text.to_string());
         }
     }
 
@@ -81,10 +76,7 @@ proptest! {
         for burst in bursts {
             let (mut text, mut changes) = (document.text().clone(), Changes::default());
             burst.iter().for_each(|keystroke| keystroke.on(&text).apply(&mut text, &mut changes));
-
-            document = document.reparse(text.clone(), &changes);
-            let (edited, fresh) = (document.outline(), Document::new(text.clone()).outline());
-            prop_assert!(edited == fresh, "{:?}\n{}", text.to_string(), similar::TextDiff::from_lines(&edited, &fresh).unified_diff());
+            document = fuzzing::reparsed(&document, &text, &changes);
         }
     }
 }

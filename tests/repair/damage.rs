@@ -35,6 +35,14 @@ pub struct Damage {
     pub meant: Option<(String, Value)>,
 }
 
+impl Damage {
+    pub fn touches(&self, other: &Damage) -> bool {
+        let meets =
+            |own: &Range<usize>| other.edits.iter().any(|(range, _)| own.start <= range.end && range.start <= own.end);
+        self.edits.iter().any(|(own, _)| meets(own))
+    }
+}
+
 /// The text that `damages` make of a sample, and the value to get back from it.
 pub fn inflict(sample: &Sample, damages: &[Damage]) -> (String, Value) {
     let (mut text, mut value) = (sample.text.clone(), sample.value.clone());
@@ -65,7 +73,8 @@ fn closer(sample: &Sample, spot: &Spot) -> Option<Range<usize>> {
 
 /// After the entry and its comma, if its line ends there.
 fn line_end(sample: &Sample, spot: &Spot) -> Option<usize> {
-    Some(comma(sample, spot).unwrap_or(spot.span.clone()).end).filter(|&end| sample.text[end..].starts_with(['\r', '\n']))
+    Some(comma(sample, spot).unwrap_or(spot.span.clone()).end)
+        .filter(|&end| sample.text[end..].starts_with(['\r', '\n']))
 }
 
 /// A string as Python prints it.
@@ -110,7 +119,8 @@ fn doubled_closer(sample: &Sample, spot: &Spot) -> Option<Damage> {
     let (text, _) = inflict(sample, std::slice::from_ref(&damage));
     let reads_otherwise = |(at, _): (usize, &str)| {
         !text[at.min(spot.span.end)..at.max(spot.span.end)].contains('\n')
-            && serde_json::from_str::<Value>(&[&text[..at], &text[at + 1..]].concat()).is_ok_and(|value| value != sample.value)
+            && serde_json::from_str::<Value>(&[&text[..at], &text[at + 1..]].concat())
+                .is_ok_and(|value| value != sample.value)
     };
     (!text.match_indices("}}").chain(text.match_indices("]]")).any(reads_otherwise)).then_some(damage)
 }
@@ -134,10 +144,15 @@ fn cut(sample: &Sample, at: usize, padding: &str) -> Option<Damage> {
 fn conflict(sample: &Sample, ours: &Sample, theirs: &Sample) -> Option<Damage> {
     let [ours, theirs] = [ours, theirs].map(|side| side.text.split_inclusive('\n').collect::<Vec<_>>());
     let head = ours.iter().zip(&theirs).take_while(|(left, right)| left == right).count();
-    let tail = ours[head..].iter().rev().zip(theirs[head..].iter().rev()).take_while(|(left, right)| left == right).count();
-    let ([before, after], end) = ([&ours[..head], &ours[ours.len() - tail..]].map(<[_]>::concat), sample.layout.line_end());
+    let tail =
+        ours[head..].iter().rev().zip(theirs[head..].iter().rev()).take_while(|(left, right)| left == right).count();
+    let ([before, after], end) =
+        ([&ours[..head], &ours[ours.len() - tail..]].map(<[_]>::concat), sample.layout.line_end());
     let [ours, theirs] = [&ours, &theirs].map(|side| side[head..side.len() - tail].concat());
-    replace(0..sample.text.len(), format!("{before}<<<<<<< HEAD{end}{ours}======={end}{theirs}>>>>>>> topic{end}{after}"))
+    replace(
+        0..sample.text.len(),
+        format!("{before}<<<<<<< HEAD{end}{ours}======={end}{theirs}>>>>>>> topic{end}{after}"),
+    )
 }
 
 fn both_added(sample: &Sample, spot: &Spot) -> Option<Damage> {
@@ -146,7 +161,9 @@ fn both_added(sample: &Sample, spot: &Spot) -> Option<Damage> {
         for name in names {
             match &mut grown {
                 Value::Object(members) => drop(members.insert(name.to_string(), json!({"added": true}))),
-                Value::Array(items) if items.iter().any(Value::is_object) => items.push(json!({"id": name, "done": false})),
+                Value::Array(items) if items.iter().any(Value::is_object) => {
+                    items.push(json!({"id": name, "done": false}))
+                }
                 Value::Array(items) => items.push(json!(name)),
                 _ => return None,
             }
@@ -154,15 +171,17 @@ fn both_added(sample: &Sample, spot: &Spot) -> Option<Damage> {
         Some(grown)
     };
     let [ours, theirs] = [grown(&["by us"])?, grown(&["by them"])?].map(|side| sample.with(spot, side));
-    Some(Damage { meant: Some((spot.pointer.clone(), grown(&["by us", "by them"])?)), ..conflict(sample, &ours, &theirs)? })
+    Some(Damage {
+        meant: Some((spot.pointer.clone(), grown(&["by us", "by them"])?)),
+        ..conflict(sample, &ours, &theirs)?
+    })
 }
 
 fn both_changed(sample: &Sample, spot: &Spot) -> Option<Damage> {
     // Two changes of an item or of what names an entry look just like two additions.
     let key = sample.text[spot.key.clone()?].trim_matches('"');
     let text = sample.at(spot).as_str().filter(|_| !["id", "name"].contains(&key) && !key.ends_with("_id"))?;
-    let [ours, theirs] = ["1", "2"].map(|suffix| sample.with(spot, format!("{text}{suffix}").into()));
-    conflict(sample, &ours, &theirs)
+    conflict(sample, sample, &sample.with(spot, format!("{text}2").into()))
 }
 
 const fn kind(name: &'static str, mend: Mend, cause: &'static str, make: fn(&Sample, &Spot) -> Option<Damage>) -> Kind {
@@ -208,26 +227,38 @@ pub const LOCAL: &[Kind] = &[
         replace(closer(sample, spot)?, if sample.at(spot).is_object() { "]" } else { "}" })
     }),
     kind("doubled closer", Mend::Safe, "closes nothing", doubled_closer),
-    kind("raw tab", Mend::Safe, "control character", |sample, spot| unescaped(sample, spot, "Tabs\tor\u{1b}[0m spaces?")),
+    kind("raw tab", Mend::Safe, "control character", |sample, spot| {
+        unescaped(sample, spot, "Tabs\tor\u{1b}[0m spaces?")
+    }),
     kind("Windows path", Mend::Safe, "Windows path", |sample, spot| unescaped(sample, spot, r"C:\Users\new\table.txt")),
     kind("Windows path in a sentence", Mend::Safe, "Windows path", |sample, spot| {
         unescaped(sample, spot, r"Copy D:\build\Program Files\node to the share")
     }),
     kind("Windows folder", Mend::Safe, "Windows path", |sample, spot| unescaped(sample, spot, r"C:\temp\Logs\")),
-    kind("relative Windows path", Mend::Safe, "Windows path", |sample, spot| unescaped(sample, spot, r"src\utils\new.ts")),
+    kind("relative Windows path", Mend::Safe, "Windows path", |sample, spot| {
+        unescaped(sample, spot, r"src\utils\new.ts")
+    }),
     kind("missing closing quote", Mend::Either, "no closing quote", |sample, spot| {
         replace(sample.at(spot).as_str().map(|_| spot.span.end - 1..spot.span.end)?, "")
     }),
     kind("key without closing quote", Mend::Either, "no closing quote", |_, spot| {
         replace(spot.key.clone().map(|key| key.end - 1..key.end)?, "")
     }),
-    kind("inner quotes", Mend::Either, "quotes inside", |sample, spot| unescaped(sample, spot, r#"Is "fast" or "safe" first?"#)),
-    kind("inner quotes at the end", Mend::Either, "quotes inside", |sample, spot| unescaped(sample, spot, r#"Set it to "done""#)),
+    kind("inner quotes", Mend::Either, "quotes inside", |sample, spot| {
+        unescaped(sample, spot, r#"Is "fast" or "safe" first?"#)
+    }),
+    kind("inner quotes at the end", Mend::Either, "quotes inside", |sample, spot| {
+        unescaped(sample, spot, r#"Set it to "done""#)
+    }),
     kind("inner quotes at the start", Mend::Either, "quotes inside", |sample, spot| {
         unescaped(sample, spot, r#""Done", she said"#)
     }),
-    kind("German quotes", Mend::Either, "quotes inside", |sample, spot| unescaped(sample, spot, "Heißt es „Kasse\" im Menü?")),
-    kind("raw line break", Mend::Either, "line break", |sample, spot| unescaped(sample, spot, "First line\nsecond line?")),
+    kind("German quotes", Mend::Either, "quotes inside", |sample, spot| {
+        unescaped(sample, spot, "Heißt es „Kasse\" im Menü?")
+    }),
+    kind("raw line break", Mend::Either, "line break", |sample, spot| {
+        unescaped(sample, spot, "First line\nsecond line?")
+    }),
     kind("raw paragraphs", Mend::Either, "line break", |sample, spot| {
         unescaped(sample, spot, "Steps:\n\n- run \"make\" first,\n  1. then [the rest]\n")
     }),
@@ -239,7 +270,10 @@ pub const LOCAL: &[Kind] = &[
         insert(is_last.then_some(spot.span.end)?, format!(",{}...", gap(sample, spot)))
     }),
     kind("placeholder comment", Mend::Unsafe, "were not written", |sample, spot| {
-        insert(line_end(sample, spot).filter(|_| spot.depth > 0)?, format!("{}// ... the rest, as before", gap(sample, spot)))
+        insert(
+            line_end(sample, spot).filter(|_| spot.depth > 0)?,
+            format!("{}// ... the rest, as before", gap(sample, spot)),
+        )
     }),
 ];
 

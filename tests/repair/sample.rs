@@ -81,7 +81,8 @@ impl Sample {
             self.text.push_str(&value.to_string());
             return self.spots.push(Spot { pointer, depth, key, span: start..self.text.len() });
         }
-        let (breaks, space) = (self.layout.breaks_at(depth + 1), if self.layout == Layout::Minified { "" } else { " " });
+        let (breaks, space) =
+            (self.layout.breaks_at(depth + 1), if self.layout == Layout::Minified { "" } else { " " });
         self.text.push(if value.is_object() { '{' } else { '[' });
         for (index, (name, entry)) in entries.into_iter().enumerate() {
             if index > 0 {

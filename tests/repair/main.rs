@@ -1,0 +1,7 @@
+//! Broken files from outside: what is said about them, how they come back, and how they are written.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod damage;
+mod everywhere;
+mod sample;
