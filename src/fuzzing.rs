@@ -30,7 +30,8 @@ pub fn parse(text: &str) {
         spans.extend(fault.edits.iter().map(|edit| edit.span).chain([fault.span]));
     }
     for place in places(&document) {
-        spans.extend([place.span(), place.slot(), place.entry_span(), place.mark()].into_iter().chain(place.key_span()));
+        spans
+            .extend([place.span(), place.slot(), place.entry_span(), place.mark()].into_iter().chain(place.key_span()));
     }
     spans.iter().for_each(|span| assert!(text.get(span.start..span.end).is_some(), "{span:?} of {text:?}"));
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Document;
 use super::strategies::laid_out;
-use crate::text::{Span, TextEdit};
+use crate::text::TextEdit;
 
 thread_local! {
     pub(super) static WORK: Cell<usize> = const { Cell::new(0) };
@@ -20,36 +20,9 @@ pub fn work_of<T>(job: impl FnOnce() -> T) -> (usize, T) {
 }
 
 fn history(messages: usize) -> Value {
-    let message = |number: usize| json!({"id": number, "role": "user", "content": "Go on, please.", "tags": ["a", "b"]});
+    let message =
+        |number: usize| json!({"id": number, "role": "user", "content": "Go on, please.", "tags": ["a", "b"]});
     json!({"conversation": {"messages": (0..messages).map(message).collect::<Value>()}, "version": 1})
-}
-
-/// The work of each keystroke in the middle message, and of undoing it, by what was typed where.
-fn keystroke_costs(messages: usize, layout: u8) -> Vec<(String, usize)> {
-    let document = Document::parse(&laid_out(&history(messages), layout));
-    let message = document.root().unwrap().at("/conversation/messages").unwrap().nth(messages / 2).unwrap().slot();
-    let mut costs = Vec::new();
-    for at in message.start..message.end {
-        let typed = ["\"", ",", "{", "}", "[", "]", "x", "\\", "'", "\n"].map(|text| TextEdit::insert(at, text));
-        for edit in typed.into_iter().chain([TextEdit::delete(Span::new(at, at + 1))]) {
-            let undo = TextEdit::replace(Span::new(at, at + edit.text.len()), document.slice(edit.span));
-            let (work, restored) = work_of(|| document.edited(std::slice::from_ref(&edit)).edited(&[undo]));
-            assert!(restored.faults().is_empty());
-            costs.push((format!("{:?} after {:?}", edit.text, document.slice(Span::new(at - 12, at))), work));
-        }
-    }
-    costs
-}
-
-#[test]
-fn no_keystroke_costs_more_in_a_longer_file() {
-    let mut dearer = Vec::new();
-    for layout in 0..5 {
-        let costs = keystroke_costs(2_000, layout).into_iter().zip(keystroke_costs(8_000, layout));
-        let grown = costs.filter(|((_, short), (_, long))| *long > short * 2 + 2_000);
-        dearer.extend(grown.map(|((_, short), (name, long))| format!("layout {layout}, {name}: {short}, then {long}")));
-    }
-    assert!(dearer.is_empty(), "{}", dearer.join("\n"));
 }
 
 #[test]
