@@ -1,0 +1,64 @@
+//! Times the built program from outside. `cargo bench` runs every part, and `cargo bench -- PART` one.
+//! Each answer that is timed is also checked.
+
+#[path = "../../tests/common/mod.rs"]
+mod common;
+mod documents;
+#[path = "../../examples/tour/editor.rs"]
+mod editor;
+mod endurance;
+mod keystroke;
+mod process;
+
+use std::time::Instant;
+
+use common::Project;
+use editor::{Editor, usual_capabilities};
+use serde_json::json;
+
+const PARTS: [(&str, fn()); 6] = [
+    ("keystroke", keystroke::run),
+    ("endurance", endurance::run),
+    ("start", process::start),
+    ("project", process::project),
+    ("growth", process::growth),
+    ("limits", process::limits),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, run) in PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|part| part == name))
+    {
+        println!("\n## {name}\n");
+        run();
+    }
+}
+
+fn milliseconds(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64() * 1000.0
+}
+
+fn median(times: impl IntoIterator<Item = f64>) -> f64 {
+    let mut times: Vec<f64> = times.into_iter().collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// Starts a Markdown table.
+fn header(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+}
+
+/// An editor whose server has finished its first scan.
+fn start_editor(project: &Project, pulls: bool) -> Editor {
+    let mut capabilities = usual_capabilities();
+    capabilities["window"]["workDoneProgress"] = true.into();
+    if pulls {
+        capabilities["textDocument"]["diagnostic"] = json!({});
+    }
+    let mut editor = Editor::start(project.command(&["server"]), &project.root, capabilities);
+    editor.until(|editor| editor.all_received("$/progress").iter().any(|step| step["value"]["kind"] == "end"));
+    editor
+}
