@@ -44,7 +44,8 @@ impl Scan {
         let mut containers = Vec::new();
         let (start, first) = loop {
             containers.push(place.is_object());
-            match place.entry_before(offset) {
+            // An unclosed string ends at the cursor, where the next entry's slot starts too.
+            match place.entry_before(offset - 1) {
                 Some(entry) if entry.run().is_some() && entry.opener().end <= offset => place = entry,
                 // The entry before is read too, since it may or may not end in a comma.
                 Some(entry) => break Self::start_before(document, place, entry),
