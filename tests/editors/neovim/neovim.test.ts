@@ -14,6 +14,7 @@ import {
   SOUND_STATE,
   STATE,
   STATE_WITHOUT_VERSION,
+  storiesWithFirstId,
   unstampedResultProject,
   withCrlf,
 } from "../support/samples.ts";
@@ -41,6 +42,18 @@ test("Neovim shows a closed file's problem, and still once when the file is open
   await neovim.goToProblem();
   await neovim.applyFix('Add "version"');
   await expectSoundAndSave(neovim, project, STATE, SOUND_STATE);
+});
+
+test("Neovim goes to an id's definition and renames it", async (context) => {
+  const project = new Folder({ "prd.json": storiesWithFirstId("US-1") });
+  const neovim = await Neovim.open(context, project, "prd.json");
+  await neovim.root();
+
+  await neovim.execute("normal! 4G$FU");
+  await neovim.execute("lua vim.lsp.buf.definition()");
+  await comesToMatch(() => neovim.execute("echo line('.')"), /^\s*3$/);
+  await neovim.execute("lua vim.lsp.buf.rename('US-7')");
+  await expectSoundAndSave(neovim, project, "prd.json", storiesWithFirstId("US-7"));
 });
 
 testRootMarkers("Neovim", (context, project, file) => Neovim.open(context, project, file));

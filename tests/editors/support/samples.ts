@@ -46,6 +46,17 @@ export const SOUND_STATE = `{
 export const STATE_WITHOUT_VERSION = SOUND_STATE.replace(',\n  "version": "1.0.0"', "");
 export const STATE_WITHOUT_COMMA = SOUND_STATE.replace('backend",', 'backend"');
 
+/** Line 4 refers to the story on line 3. */
+export function storiesWithFirstId(id: string): string {
+  return `{
+  "userStories": [
+    { "title": "Moor 🐢", "passes": true, "id": "${id}" },
+    { "id": "US-2", "title": "Sail 🐢", "passes": false, "dependsOn": ["${id}"] }
+  ]
+}
+`;
+}
+
 export function withCrlf(text: string): string {
   return text.replaceAll("\n", "\r\n");
 }

@@ -63,6 +63,11 @@ export class VsCode implements Editor {
     await this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true }).click();
   }
 
+  /** The code lens whose title has this text. */
+  lens(title: string): Locator {
+    return this.page.locator(".codelens-decoration a", { hasText: title });
+  }
+
   get statusItem(): Locator {
     return this.page.locator('[id="stateward.stateward.status"]');
   }
@@ -73,10 +78,14 @@ export class VsCode implements Editor {
   }
 
   get notifications(): Locator {
-    return this.page.locator(".notification-list-item-message");
+    return this.page.locator(".notifications-center .notification-list-item-message");
   }
 
+  /** Read in the notification centre, because a toast goes away after some seconds. */
   async notificationText(): Promise<string> {
+    if (!(await this.page.locator(".notifications-center").isVisible())) {
+      await this.page.locator('[id="status.notifications"]').click();
+    }
     return (await this.notifications.allTextContents()).join("\n");
   }
 
@@ -119,12 +128,17 @@ export class VsCode implements Editor {
   }
 
   async complete(line: number, beforeEnd: number, label: string): Promise<void> {
+    await this.placeCursor(line, beforeEnd);
+    await this.page.keyboard.press("Control+Space");
+    await this.moveTo(this.page.locator(".suggest-widget .monaco-list-row", { hasText: label }), "ArrowDown");
+    await this.page.keyboard.press("Enter");
+  }
+
+  async placeCursor(line: number, beforeEnd: number): Promise<void> {
     await this.focusEditor();
     const down = Array<string>(line - 1).fill("ArrowDown");
     const left = Array<string>(beforeEnd).fill("ArrowLeft");
-    for (const key of ["Control+Home", ...down, "End", ...left, "Control+Space"]) await this.page.keyboard.press(key);
-    await this.moveTo(this.page.locator(".suggest-widget .monaco-list-row", { hasText: label }), "ArrowDown");
-    await this.page.keyboard.press("Enter");
+    for (const key of ["Control+Home", ...down, "End", ...left]) await this.page.keyboard.press(key);
   }
 
   async text(): Promise<string> {
@@ -153,6 +167,8 @@ export class VsCode implements Editor {
   /** Tried again until it works, since a window that is still starting drops keys and lacks commands. */
   private async quickOpen(query: string, label: string): Promise<void> {
     await eventually(async () => {
+      // An open palette keeps the commands that it began with.
+      if (await this.page.locator(".quick-input-widget").isVisible()) await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(query, { timeout: ATTEMPT_MS });
       const entry = this.page.locator(".quick-input-list .label-name").getByText(label, { exact: true });

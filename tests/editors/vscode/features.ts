@@ -46,6 +46,16 @@ export function testFeatures(codeServer: () => CodeServer): void {
     await comesToMatch(() => vscode.notificationText(), /1 of 2 features complete/);
   });
 
+  test("VS Code shows a summary's text as text, not as a link to a command", async (context) => {
+    const status = "[Ferry](command:noop)";
+    const project = agentfulProject({ [STATE]: JSON.stringify({ ...JSON.parse(SOUND_STATE), status }) });
+    const vscode = await VsCode.open(codeServer(), context, project, STATE);
+
+    await vscode.runCommand("Stateward: Show Summary");
+    await comesToMatch(() => vscode.notificationText(), /\[Ferry\].*noop/);
+    assert.equal(await vscode.notifications.locator("a").count(), 0);
+  });
+
   test("VS Code shows a closed, git-ignored file's problem, and still once as it opens and closes", async (context) => {
     const project = agentfulProject({ [STATE]: STATE_WITHOUT_VERSION, ".gitignore": ".agentful/\n" });
     const vscode = await VsCode.open(codeServer(), context, project);
@@ -90,33 +100,33 @@ export function testFeatures(codeServer: () => CodeServer): void {
     const vscode = await VsCode.open(codeServer(), context, project, RESULT);
 
     await becomes(() => vscode.status(), "result: 1 error");
+    await vscode.lens("Validate and stamp").waitFor();
     await vscode.runCommand("Stateward: Stamp Result");
     await becomes(() => vscode.status(), "result: valid");
     await vscode.save();
     await comesToMatch(() => project.read(RESULT), /"evidence": "Exit 0: VALID RESULT CONTRACT: docs\/agent-results/);
   });
 
-  test("VS Code creates a checkpoint, and shows a summary's text as text", async (context) => {
+  test("VS Code creates a checkpoint", async (context) => {
     const project = frameworkProject();
-    const link = "[Ferry](command:workbench.action.openSettings)";
-    project.write(FRAMEWORK_STATE, project.read(FRAMEWORK_STATE).replace("Ferry timetable", link));
     const vscode = await VsCode.open(codeServer(), context, project, FRAMEWORK_STATE);
 
     await vscode.runCommand("Stateward: Create Checkpoint");
     await comesToMatch(() => vscode.text(), /state-summary-phase-2\.md/);
     assert.ok(project.has(".framework-blueprints/02-structure/state-summary-phase-2.md"));
-
-    await vscode.runCommand("Stateward: Show Summary");
-    await comesToMatch(() => vscode.notificationText(), /\[Ferry\].*openSettings/);
-    assert.equal(await vscode.notifications.locator("a").count(), 0);
   });
 
   test("VS Code offers a problem's fix, as in the manual's screenshot", async (context) => {
     const project = agentfulProject({ [COMPLETION]: completionWithStatus("done") });
     const vscode = await VsCode.open(codeServer(), context, project, COMPLETION);
+    await vscode.runCommand("View: Toggle Primary Side Bar Visibility");
+    await vscode.page.setViewportSize({ width: 1000, height: 440 });
 
     await becomes(() => vscode.status(), "agentful-completion: 1 warning");
+    await vscode.lens("1 of 2 features complete").waitFor();
     await vscode.goToProblem();
+    // A resting pointer would bring up a tooltip with the file's whole path.
+    await vscode.page.mouse.move(0, 0);
     await vscode.page.keyboard.press("ArrowLeft");
     await vscode.showFix('Change to "complete"');
     await vscode.page.screenshot({ path: screenshot });

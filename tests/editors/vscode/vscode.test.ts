@@ -6,6 +6,7 @@ import { testCommonScenarios } from "../support/scenarios.ts";
 import { CodeServer } from "./codeServer.ts";
 import { VsCode } from "./driver.ts";
 import { testFeatures } from "./features.ts";
+import { testNavigation } from "./navigation.ts";
 import { testServerChoice } from "./serverChoice.ts";
 
 let codeServer: CodeServer;
@@ -14,4 +15,5 @@ after(() => codeServer.stop());
 
 testCommonScenarios("VS Code", (context, project, file) => VsCode.open(codeServer, context, project, file));
 testFeatures(() => codeServer);
+testNavigation(() => codeServer);
 testServerChoice(() => codeServer);
