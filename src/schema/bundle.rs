@@ -1,17 +1,19 @@
 //! Joining a schema and the local files it refers to into one document.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use jsonschema::Draft;
+use serde_json::{Map, Value, json};
 
-use crate::text::quoted;
-use crate::workspace::normalize;
+use super::resolve::{Location, Read, Resolver};
 
 /// The name under which validators find the bundled schema.
 pub(super) const BUNDLE_URI: &str = "urn:stateward:schema";
 
 const FILES_KEY: &str = "x-files";
+
+/// The keywords that name a subschema. Once references are pointers they could only clash.
+const NAMES: [&str; 4] = ["$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor"];
 
 /// Why a schema cannot be used, and where.
 #[derive(Clone, Debug)]
@@ -21,11 +23,14 @@ pub struct SchemaError {
     pub message: String,
 }
 
-/// A schema whose every `$ref` is [`BUNDLE_URI`] and a JSON Pointer into it.
+/// A schema whose every reference is a `$ref` of [`BUNDLE_URI`] and a JSON Pointer into it.
 pub(super) struct Bundle {
     pub root: Value,
     /// The files it was made of. The first is the root, and the others lie under [`FILES_KEY`].
     files: Vec<PathBuf>,
+    /// The pointers from which a walk reaches every subschema.
+    starts: Vec<String>,
+    pub draft: Draft,
 }
 
 pub(super) fn escape(key: &str) -> String {
@@ -72,96 +77,40 @@ pub(super) fn walk<'a>(schema: &'a Value, pointer: &str, visit: &mut impl FnMut(
 }
 
 impl Bundle {
-    pub fn load(path: &Path, read: &dyn Fn(&Path) -> Result<Value, SchemaError>) -> Result<Self, SchemaError> {
-        let (mut files, mut schemas) = (vec![path.to_owned()], vec![read(path)?]);
-        // What each `$id` and `$anchor` names, and each `$ref` with its file and its place in that file.
-        let (mut names, mut references) = (HashMap::new(), Vec::new());
-        let mut next = 0;
-        while next < files.len() {
-            let first_new = references.len();
-            walk(&schemas[next], "", &mut |keywords, pointer| {
-                let text = |keyword: &str| keywords.get(keyword).and_then(Value::as_str);
-                let anchors =
-                    [text("$anchor"), text("$dynamicAnchor"), text("$id").and_then(|id| id.strip_prefix('#'))];
-                names.extend(
-                    anchors
-                        .into_iter()
-                        .flatten()
-                        .map(|anchor| (format!("{next}#{anchor}"), (next, pointer.to_owned()))),
-                );
-                names.extend(text("$id").map(|id| (id.trim_end_matches('#').to_owned(), (next, pointer.to_owned()))));
-                references.extend(text("$ref").map(|target| (next, pointer.to_owned(), target.to_owned())));
-            });
-            for (_, pointer, target) in &references[first_new..] {
-                let resource = target.split('#').next().unwrap_or_default();
-                let file = sibling(&files[next], resource);
-                if !resource.is_empty()
-                    && !resource.contains(':')
-                    && !names.contains_key(resource)
-                    && !files.contains(&file)
-                {
-                    let at_reference = |error: SchemaError| SchemaError {
-                        file: files[next].clone(),
-                        pointer: format!("{pointer}/$ref"),
-                        ..error
-                    };
-                    schemas.push(read(&file).map_err(at_reference)?);
-                    files.push(file);
-                }
-            }
-            next += 1;
-        }
-        for (file, pointer, target) in references {
-            let (resource, fragment) = target.split_once('#').unwrap_or((&target, ""));
-            let by_path = || {
-                files
-                    .iter()
-                    .position(|known| *known == sibling(&files[file], resource))
-                    .map(|index| (index, String::new()))
-            };
-            let resource = if resource.is_empty() {
-                Some((file, String::new()))
-            } else {
-                names.get(resource).cloned().or_else(by_path)
-            };
-            let found = resource.and_then(|(index, base)| match fragment {
-                _ if fragment.is_empty() || fragment.starts_with('/') => {
-                    Some((index, base + &percent_decoded(fragment)))
-                }
-                anchor => names.get(&format!("{index}#{anchor}")).cloned(),
-            });
-            let Some((index, inner)) = found.filter(|(index, inner)| schemas[*index].pointer(inner).is_some()) else {
-                let cause = if target.contains("://") {
-                    "is remote, and nothing is ever fetched; copy that schema into the project"
-                } else {
-                    "leads nowhere"
-                };
-                let message = format!("The reference {} {cause}", quoted(&target));
-                return Err(SchemaError { file: files[file].clone(), pointer: pointer + "/$ref", message });
-            };
-            let prefix = if index == 0 { String::new() } else { format!("/{FILES_KEY}/{index}") };
-            if let Some(schema) = schemas[file].pointer_mut(&pointer) {
-                schema["$ref"] = reference(&(prefix + &inner)).into();
+    pub fn load(path: &Path, read: Read) -> Result<Self, SchemaError> {
+        let mut resolver = Resolver::new(path, read)?;
+        let references = resolver.resolve()?;
+        let (files, mut schemas): (Vec<PathBuf>, Vec<Value>) = resolver.files.into_iter().unzip();
+        for (file, pointer) in &resolver.subschemas {
+            if let Some(Value::Object(keywords)) = schemas[*file].pointer_mut(pointer) {
+                keywords.retain(|keyword, _| !NAMES.contains(&keyword.as_str()));
             }
         }
-        for (index, pointer) in names.values() {
-            schemas[*index]
-                .pointer_mut(pointer)
-                .and_then(Value::as_object_mut)
-                .map(|schema| schema.shift_remove("$id"));
+        for (written, target) in references {
+            let Some(Value::Object(keywords)) = schemas[written.at.0].pointer_mut(&written.at.1) else { continue };
+            let target = reference(&bundled(&target));
+            if written.keyword == "$ref" {
+                keywords["$ref"] = target.into();
+            } else if let Value::Array(parts) = keywords.entry("allOf").or_insert(json!([])) {
+                parts.push(json!({"$ref": target}));
+                keywords.shift_remove(written.keyword);
+            }
         }
         let mut root = std::mem::take(&mut schemas[0]);
         if schemas.len() > 1 {
             root[FILES_KEY] = schemas.into();
         }
-        Ok(Self { root, files })
+        Ok(Self { root, files, starts: resolver.starts.iter().map(bundled).collect(), draft: resolver.draft })
     }
 
     /// Calls `visit` with every subschema of every file.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Map<String, Value>, &str)) {
-        walk(&self.root, "", visit);
-        (1..self.files.len())
-            .for_each(|index| walk(&self.root[FILES_KEY][index], &format!("/{FILES_KEY}/{index}"), visit));
+        self.parts().for_each(|(start, part)| walk(part, start, visit));
+    }
+
+    /// The subschemas that no keyword leads to, with their pointers. The root, which refers to them, is last.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.starts.iter().rev().filter_map(|start| Some((start.as_str(), self.root.pointer(start)?)))
     }
 
     /// The bundle with references that need no registry.
@@ -188,18 +137,24 @@ impl Bundle {
     }
 }
 
-fn sibling(file: &Path, relative: &str) -> PathBuf {
-    normalize(&file.with_file_name("").join(percent_decoded(relative)))
+/// The pointer that a subschema has in the bundle.
+fn bundled((file, pointer): &Location) -> String {
+    if *file == 0 { pointer.clone() } else { format!("/{FILES_KEY}/{file}{pointer}") }
 }
 
-fn percent_decoded(text: &str) -> String {
+pub(super) fn percent_decoded(text: &str) -> String {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy().into()
 }
 
-pub(super) fn reference(pointer: &str) -> String {
+/// A path or a pointer as a part of a URI.
+pub(super) fn encoded(text: &str) -> String {
     const ESCAPED: &percent_encoding::AsciiSet =
         &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'$').remove(b'~').remove(b'-').remove(b'_');
-    format!("{BUNDLE_URI}#{}", percent_encoding::utf8_percent_encode(pointer, ESCAPED))
+    percent_encoding::utf8_percent_encode(text, ESCAPED).to_string()
+}
+
+pub(super) fn reference(pointer: &str) -> String {
+    format!("{BUNDLE_URI}#{}", encoded(pointer))
 }
 
 /// The pointer of a bundled `$ref`.

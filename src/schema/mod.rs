@@ -10,6 +10,7 @@ mod check;
 mod describe;
 mod fields;
 mod instance;
+mod resolve;
 mod shape;
 mod time;
 mod values;

@@ -23,7 +23,6 @@ pub struct Schema {
     /// The first is the root.
     pub(super) shapes: Vec<Shape>,
     bundle: Bundle,
-    draft: Draft,
 }
 
 /// One subschema, split into what it says of a value and what it hands on to other shapes.
@@ -63,7 +62,6 @@ const ANNOTATIONS: &[&str] = &[
     "$comment",
     "$defs",
     "definitions",
-    "$anchor",
     "title",
     "description",
     "default",
@@ -76,22 +74,13 @@ impl Schema {
     pub fn load(path: &Path, read: &dyn Fn(&Path) -> Result<Value, SchemaError>) -> Result<Self, SchemaError> {
         static LOADED: AtomicU64 = AtomicU64::new(1);
         let bundle = Bundle::load(path, read)?;
-        let draft = Draft::default().detect(&bundle.root);
-        if !matches!(draft, Draft::Draft7 | Draft::Draft201909 | Draft::Draft202012) {
-            return Err(
-                bundle.error("/$schema", "Only the JSON Schema drafts 7, 2019-09 and 2020-12 are supported".into())
-            );
-        }
         let mut splitter =
-            Splitter { root: &bundle.root, draft, shapes: Vec::new(), known: HashMap::new(), whole: false };
-        bundle.walk(&mut |keywords, _| {
-            splitter.whole |= keywords.contains_key("$dynamicRef") || keywords.contains_key("$recursiveRef")
-        });
+            Splitter { root: &bundle.root, draft: bundle.draft, shapes: Vec::new(), known: HashMap::new() };
         splitter.shape(String::new(), Severity::Error, false);
         let mut shapes = splitter.shapes;
         let closures: Vec<_> = (0..shapes.len()).map(|id| closure(&shapes, id)).collect();
         shapes.iter_mut().zip(closures).for_each(|(shape, parts)| shape.parts = parts);
-        Ok(Self { id: LOADED.fetch_add(1, Ordering::Relaxed), shapes, bundle, draft })
+        Ok(Self { id: LOADED.fetch_add(1, Ordering::Relaxed), shapes, bundle })
     }
 
     /// Builds every validator now, so that a schema we cannot honour is refused and not half applied.
@@ -101,7 +90,7 @@ impl Schema {
             let named = keywords.get("patternProperties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
             let patterns = keywords.get("pattern").and_then(Value::as_str).map(|pattern| ("pattern", pattern));
             for (keyword, pattern) in patterns.into_iter().chain(named.map(|pattern| ("patternProperties", pattern.as_str()))) {
-                if refusal.is_none() && self.build(&json!({"pattern": pattern})).is_err() {
+                if refusal.is_none() && self.build(&json!({"pattern": pattern}), "").is_err() {
                     let message = format!("The pattern {} is not valid, or needs backtracking (look-around or a back-reference), which is not supported", quoted(pattern));
                     refusal = Some(self.bundle.error(&format!("{pointer}/{keyword}"), message));
                 }
@@ -113,14 +102,15 @@ impl Schema {
             }
         });
         refusal.map_or(Ok(()), Err)?;
+        for (start, part) in self.bundle.parts() {
+            self.build(part, start)?;
+        }
         let lazies = self
             .shapes
             .iter()
             .flat_map(|shape| [Some(&shape.own), shape.condition.as_ref().map(|condition| &condition.test)])
             .flatten();
-        let mut schemas =
-            std::iter::once(&self.bundle.root).chain(lazies.map(|lazy| &lazy.0).filter(|schema| !schema.is_null()));
-        schemas.try_for_each(|schema| self.build(schema).map(drop))
+        lazies.filter(|lazy| !lazy.0.is_null()).try_for_each(|lazy| self.build(&lazy.0, "").map(drop))
     }
 
     /// The schema as one document that other tools can use.
@@ -143,23 +133,24 @@ impl Schema {
 
     pub(super) fn validator<'a>(&self, lazy: &'a Lazy) -> Option<&'a Validator<Tree>> {
         lazy.1
-            .get_or_init(|| Some(&lazy.0).filter(|schema| !schema.is_null()).and_then(|schema| self.build(schema).ok()))
+            .get_or_init(|| Some(&lazy.0).filter(|schema| !schema.is_null()).and_then(|schema| self.build(schema, "").ok()))
             .as_ref()
     }
 
-    fn build(&self, schema: &Value) -> Result<Validator<Tree>, SchemaError> {
+    /// `start` is where `schema` lies in the bundle, for placing an error.
+    fn build(&self, schema: &Value, start: &str) -> Result<Validator<Tree>, SchemaError> {
         let invalid = |pointer: &str, cause: String| {
-            self.bundle.error(pointer, format!("The schema is not valid: {}", printable(&cause)))
+            self.bundle.error(&format!("{start}{pointer}"), format!("The schema is not valid: {}", printable(&cause)))
         };
         let options = jsonschema::options_for::<Tree>()
-            .with_draft(self.draft)
+            .with_draft(self.bundle.draft)
             .with_pattern_options(PatternOptions::regex())
             .should_validate_formats(true)
             .with_format("iso-8601", time::is_iso_8601)
             .with_format("date-time-seconds", time::is_whole_seconds);
         let mut refers = false;
         bundle::walk(schema, "", &mut |keywords, _| refers |= keywords.contains_key("$ref"));
-        let registry = refers.then(|| Registry::new().draft(self.draft).add(BUNDLE_URI, &self.bundle.root)?.prepare());
+        let registry = refers.then(|| Registry::new().draft(self.bundle.draft).add(BUNDLE_URI, &self.bundle.root)?.prepare());
         let built = match registry.transpose().map_err(|error| invalid("", error.to_string()))? {
             Some(registry) => options.with_registry(&registry).build(schema),
             None => options.build(schema),
@@ -191,8 +182,6 @@ struct Splitter<'a> {
     draft: Draft,
     shapes: Vec<Shape>,
     known: HashMap<(String, Severity, bool), ShapeId>,
-    /// Dynamic references depend on the way to a subschema, so with them nothing is split.
-    whole: bool,
 }
 
 impl Splitter<'_> {
@@ -207,7 +196,7 @@ impl Splitter<'_> {
         let inner_severity = severity(source.get("x-inner-severity")).unwrap_or(own_severity);
         let is_evidence = in_evidence || source["x-evidence"] == true;
         let has = |keyword: &str| source.get(keyword).is_some();
-        let is_opaque = self.whole || has("unevaluatedProperties") || has("unevaluatedItems");
+        let is_opaque = has("unevaluatedProperties") || has("unevaluatedItems");
         let mut shape = Shape { severity: Some(own_severity), is_evidence, is_opaque, ..Shape::default() };
 
         let mut own = Map::new();

@@ -32,6 +32,9 @@ impl Applied<'_> {
         label: Label,
         findings: &mut Vec<Finding>,
     ) {
+        if let Some(errors) = errors_of_intended_branch(error) {
+            return errors.iter().for_each(|error| self.explain(shape, error, place, label, findings));
+        }
         let shape = &self.schema.shapes[shape];
         let mut violation = Violation {
             shape,
@@ -63,6 +66,17 @@ impl Applied<'_> {
             kind => findings.extend(violation.place.is_sound().then(|| violation.wrong_value(kind))),
         }
     }
+}
+
+/// Where only one branch of `anyOf` or `oneOf` is for the value's type, as in "this object or null",
+/// the mistake is what that branch finds.
+fn errors_of_intended_branch<'e>(error: &'e ValidationError) -> Option<&'e [ValidationError<'static>]> {
+    let (Kind::AnyOf { context } | Kind::OneOfNotValid { context }) = error.kind() else { return None };
+    let is_of_type = |inner: &ValidationError| {
+        matches!(inner.kind(), Kind::Type { .. }) && inner.instance_path() == error.instance_path()
+    };
+    let mut fitting = context.iter().filter(|errors| !errors.iter().any(is_of_type));
+    fitting.next().filter(|errors| !errors.is_empty() && fitting.next().is_none()).map(Vec::as_slice)
 }
 
 impl Violation<'_> {
