@@ -50,3 +50,7 @@ pub use finding::{Action, Severity};
 pub fn main() -> std::process::ExitCode {
     cli::run(lsp::serve)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

@@ -23,7 +23,7 @@ pub struct Arguments {
     pub(super) output: Output,
     /// Fail on warnings too
     #[arg(long)]
-    strict: bool,
+    pub(super) strict: bool,
     /// Compare with this git revision instead of HEAD, to find lost entries
     #[arg(long, value_name = "REV")]
     since: Option<String>,
@@ -47,8 +47,8 @@ impl Arguments {
     pub(super) fn report(&self, selection: &Selection, disk: &Disk) -> Outcome {
         let report = Report::of(selection, disk, self.strict);
         report.print(self.output);
-        if selection.configs.iter().any(|config| !config.problems.is_empty()) {
-            return Err(Usage("the configuration has mistakes".into()));
+        if selection.problems().next().is_some() {
+            return Err(Usage::of_configuration());
         }
         Ok(report.is_valid())
     }

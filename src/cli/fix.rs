@@ -3,7 +3,7 @@
 use similar::TextDiff;
 
 use super::report::Output;
-use super::terminal::{complain, say, shown};
+use super::terminal::{complain, masked, say, shown};
 use super::{Outcome, Usage, check};
 use crate::config::Subject;
 use crate::engine::Fixer;
@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         return Err(Usage("fix works on files, not on standard input".into()));
     }
     // An ignore that failed to load may be all that stands between a fix and a file.
-    if selection.configs.iter().any(|config| !config.problems.is_empty()) {
+    if selection.problems().next().is_some() {
         return arguments.check.report(&selection, &disk);
     }
     let boldest = if arguments.allow_unsafe { Safety::Unsafe } else { Safety::Safe };
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         }
     }
     if arguments.diff && arguments.check.output == Output::Text {
-        return Ok(super::report::Report::of(&selection, &disk, false).is_valid());
+        return Ok(super::report::Report::of(&selection, &disk, arguments.check.strict).is_valid());
     }
     Ok(arguments.check.report(&selection, &disk)? && all_written)
 }
@@ -82,7 +82,6 @@ fn diff(subject: &Subject, disk: &Disk, boldest: Safety) -> Option<String> {
     let name = shown(&subject.path);
     let diff =
         TextDiff::from_lines(&old, &new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
-    // The file's own escape characters must not steer the terminal.
-    let harmless = |line: &str| line.replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}");
+    let harmless = |lines: &str| lines.chars().map(masked).collect::<String>();
     Some(diff.split("\r\n").map(harmless).collect::<Vec<_>>().join("\r\n"))
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::report::refuse_mistakes;
 use super::terminal::{absolute, complain, say, shown};
 use super::{Outcome, Usage};
 use crate::host::{Backup, Disk, Target, initial_files};
@@ -18,8 +19,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
+    let (disk, project) = (Disk::default(), absolute(&arguments.dir));
+    refuse_mistakes(&disk.config(&project).problems)?;
     let mut all_written = true;
-    for (subject, text) in initial_files(&arguments.what, &absolute(&arguments.dir), &Disk::default()).map_err(Usage)? {
+    for (subject, text) in initial_files(&arguments.what, &project, &disk).map_err(Usage)? {
         let (target, name) = (Target::open(&subject), shown(&subject.path));
         match matches!(target.file, File::Missing).then(|| target.write(&text, Backup::IfBroken)) {
             None => say(&format!("Kept {name}, which exists")),

@@ -67,6 +67,12 @@ enum Command {
 /// Wrong usage or configuration, in words. The process exits with 2.
 struct Usage(String);
 
+impl Usage {
+    fn of_configuration() -> Self {
+        Self("the configuration has mistakes".into())
+    }
+}
+
 /// Whether the command found everything in order.
 type Outcome = Result<bool, Usage>;
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Outcome;
+use super::report::refuse_mistakes;
 use super::selection::format_named;
 use super::terminal::{absolute, say_json};
 use crate::host::Disk;
@@ -15,6 +16,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let config = Disk::default().config(&absolute(Path::new(".")));
+    refuse_mistakes(&config.problems)?;
     say_json(&format_named(&config, &arguments.kind)?.schema().to_json());
     Ok(true)
 }

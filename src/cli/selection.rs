@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Usage;
 use super::terminal::{absolute, complain, shown};
-use crate::config::{Config, Subject};
+use crate::config::{Config, Problem, Subject};
 use crate::formats::Format;
 use crate::host::{Disk, discover};
 use crate::syntax::MAX_BYTES;
@@ -59,6 +59,8 @@ impl Selection {
                 return Err(Usage(format!("{} does not exist", shown(&path))));
             }
             let subject = match kind {
+                // The kind may be that of a format that is off because of a mistake, which is reported.
+                Some(kind) if config.format(kind).is_none() && !config.problems.is_empty() => None,
                 Some(kind) => Some(config.treat_as(&format_named(&config, kind)?, &path)),
                 None => config.identify(&path).filter(|subject| subject.is_ours(disk.file(&path).document())),
             };
@@ -67,11 +69,15 @@ impl Selection {
         selection.configs.sort_by(|left, right| left.folder.cmp(&right.folder));
         selection.configs.dedup_by(|left, right| Arc::ptr_eq(left, right));
         selection.subjects = subjects.into_values().collect();
-        if selection.subjects.is_empty() {
+        if selection.subjects.is_empty() && selection.problems().next().is_none() {
             let places = join_some(paths.iter().map(|path| quoted(&absolute(path).to_string_lossy())), "or", 5);
             complain(&format!("No workflow file was found at {places}. For a file under another name, use --as KIND."));
         }
         Ok(selection)
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.configs.iter().flat_map(|config| &config.problems)
     }
 
     pub fn reads_input(&self) -> bool {

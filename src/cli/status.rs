@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::report::line;
+use super::Outcome;
+use super::report::refuse_mistakes;
 use super::selection::Selection;
-use super::terminal::{complain, say, shown};
-use super::{Outcome, Usage};
+use super::terminal::{say, shown};
 use crate::config::Subject;
 use crate::engine;
 use crate::finding::Severity;
@@ -53,11 +53,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if !sections.is_empty() {
         say(&sections.join("\n\n"));
     }
-    let problems: Vec<_> = selection.configs.iter().flat_map(|config| &config.problems).collect();
-    problems.iter().for_each(|problem| complain(&line(&shown(&problem.path), &problem.document, &problem.finding)));
-    if !problems.is_empty() {
-        return Err(Usage("the configuration has mistakes".into()));
-    }
+    refuse_mistakes(selection.problems())?;
     Ok(judged().all(|file| file.errors == 0))
 }
 

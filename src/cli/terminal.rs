@@ -24,10 +24,20 @@ pub fn say_json(value: &impl Serialize) {
 
 /// JSON leaves some characters unescaped that steer a terminal. They can only be inside its strings.
 pub fn say_json_text(json: &str) {
-    let is_harmless = |c: char| c < '\x7f' || printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8();
     let mut text = String::with_capacity(json.len());
-    json.chars().for_each(|c| if is_harmless(c) { text.push(c) } else { text += &format!("\\u{:04x}", u32::from(c)) });
+    json.chars().for_each(|c| {
+        if c == '\n' || is_harmless(c) { text.push(c) } else { text += &format!("\\u{:04x}", u32::from(c)) }
+    });
     say(&text);
+}
+
+fn is_harmless(character: char) -> bool {
+    printable(character.encode_utf8(&mut [0; 4])).len() == character.len_utf8()
+}
+
+/// A character of a file that is shown as it is laid out, with a mark in place of one that steers a terminal.
+pub fn masked(character: char) -> char {
+    if matches!(character, '\t' | '\n') || is_harmless(character) { character } else { char::REPLACEMENT_CHARACTER }
 }
 
 pub fn complain(text: &str) {

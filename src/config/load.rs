@@ -20,6 +20,12 @@ use crate::workspace::{File, Workspace, normalize};
 /// The code of every mistake in a configuration or a schema. It cannot be silenced.
 const CODE: &str = "configuration";
 
+const OUTSIDE: &str = "lies outside the project, the folder of stateward.toml";
+
+/// The codes that say a file's text is unfit, which sets off its recovery. No declared rule may claim that.
+const RESERVED: [&str; 7] =
+    [CODE, "syntax", "encoding", "byte-order-mark", "limit-exceeded", "unreadable", "missing-file"];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
@@ -57,6 +63,16 @@ impl Config {
     }
 }
 
+fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+}
+
+/// Why a project's own rule cannot report under `code`.
+fn unfit_code(code: &str) -> Option<String> {
+    let cause = if RESERVED.contains(&code) { "is reserved" } else { "must be made of letters, digits, '-' and '_'" };
+    (RESERVED.contains(&code) || !is_name(code)).then(|| format!("The code {} {cause}", quoted(code)))
+}
+
 impl Loader<'_> {
     fn report(&mut self, span: Range<usize>, message: &str) {
         let finding = Finding::error(CODE, Span::new(span.start, span.end), message);
@@ -86,7 +102,10 @@ impl Loader<'_> {
         }
         let mut codes: Vec<String> =
             formats::all_rules().map(|rule| rule.code).filter(|&code| code != CODE).map(Into::into).collect();
+        // A format with a mistake is off, but naming it elsewhere is no second mistake.
+        let mut kinds: Vec<String> = self.config.formats().map(|format| format.kind().into()).collect();
         for manifest in written.format {
+            kinds.push(manifest.kind.get_ref().clone());
             codes.extend(manifest.rules.codes().map(Into::into));
             self.add_format(manifest);
         }
@@ -110,7 +129,6 @@ impl Loader<'_> {
                 self.config.ignores.push(ignore);
             }
         }
-        let kinds: Vec<String> = self.config.formats().map(|format| format.kind().into()).collect();
         for (kind, globs) in written.files {
             self.expect(&kind, "kind", &kinds);
             let format = self.config.format(kind.get_ref()).cloned();
@@ -120,12 +138,10 @@ impl Loader<'_> {
 
     fn add_format(&mut self, manifest: Manifest) {
         let (kind, folder) = (manifest.kind.get_ref(), self.config.folder.clone());
-        let stays_inside = |path: &str| normalize(&folder.join(path)).starts_with(&folder);
+        let stays_inside = |path: &Path| normalize(&folder.join(path)).starts_with(&folder);
         let mistake = match () {
             () if self.config.format(kind).is_some() => format!("The kind {} exists already", quoted(kind)),
-            () if kind.is_empty() || !kind.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) => {
-                "A kind is made of letters, digits, '-' and '_'".into()
-            }
+            () if !is_name(kind) => "A kind is made of letters, digits, '-' and '_'".into(),
             () if manifest.files.is_empty() && manifest.shared_name.is_none() => "A format needs 'files'".into(),
             () if manifest.required
                 && manifest.create.is_none()
@@ -134,11 +150,21 @@ impl Loader<'_> {
                 "A required format needs a path without wildcards, in 'files' or 'create'".into()
             }
             () if manifest.reset && manifest.defaults.is_none() => "A format with 'reset' needs 'defaults'".into(),
-            () if !manifest.create.as_deref().is_none_or(stays_inside) => "'create' leaves the project".into(),
+            () if !manifest.create.as_deref().map(Path::new).is_none_or(stays_inside) => {
+                "'create' leaves the project".into()
+            }
+            () if let Some(mistake) = manifest.rules.codes().find_map(unfit_code) => mistake,
             () => String::new(),
         };
         if !mistake.is_empty() {
             return self.report(manifest.kind.span(), &mistake);
+        }
+        let homes: Vec<&str> = manifest.globs().map(Glob::folder).collect();
+        let is_inside = |file: &Path| homes.iter().all(|home| stays_inside(&Path::new(home).join(file)));
+        let mut files = manifest.rules.references.iter().filter_map(|rule| rule.file.as_ref());
+        if let Some(file) = files.find(|file| !is_inside(file.get_ref())) {
+            let name = quoted(&file.get_ref().to_string_lossy());
+            return self.report(file.span(), &format!("The file {name} {OUTSIDE}"));
         }
         let sources = RefCell::new(Vec::new());
         let read = |path: &Path| {
@@ -148,6 +174,9 @@ impl Loader<'_> {
         let loaded = Schema::load(&normalize(&folder.join(manifest.schema.get_ref())), &read)
             .and_then(|schema| schema.verify().map(|()| schema));
         self.config.sources.extend(sources.take());
+        if let Some(mistake) = loaded.iter().flat_map(Schema::codes).find_map(|code| unfit_code(&code)) {
+            return self.report(manifest.schema.span(), &mistake);
+        }
         match loaded {
             Ok(schema) => {
                 self.config.formats.push(Arc::new(Format::new(manifest, Some(folder), || schema, Vec::new())))
@@ -165,14 +194,14 @@ impl Loader<'_> {
             message: format!("The schema {name} {cause}"),
         };
         if !self.workspace.is_inside(path, &self.config.folder) {
-            return Err(refusal("lies outside the project, the folder of stateward.toml"));
+            return Err(refusal(OUTSIDE));
         }
         match self.workspace.file(path) {
             File::Missing => Err(refusal("does not exist")),
             File::Unreadable(cause) => Err(refusal(&format!("cannot be read: {cause}"))),
             file => {
                 let document = file.document().ok_or_else(|| refusal("is not UTF-8 text"))?;
-                let broken = || SchemaError { file: path.into(), ..refusal("is not valid JSON") };
+                let broken = || SchemaError { file: path.into(), ..refusal("must be a JSON object") };
                 document
                     .sound_root()
                     .map(|root| root.to_json())

@@ -72,7 +72,7 @@ impl Format {
     }
 
     pub fn globs(&self) -> impl Iterator<Item = &Glob> {
-        self.manifest.files.iter().chain(self.manifest.shared_name.iter().flat_map(|shared| &shared.files))
+        self.manifest.globs()
     }
 
     /// The paths, from the project, at which the file is expected. The first is where it is created.

@@ -44,6 +44,12 @@ pub struct Manifest {
     pub rules: Declared,
 }
 
+impl Manifest {
+    pub fn globs(&self) -> impl Iterator<Item = &Glob> {
+        self.files.iter().chain(self.shared_name.iter().flat_map(|shared| &shared.files))
+    }
+}
+
 /// Names that other tools use too, and what in a file shows that it is ours.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -116,11 +122,23 @@ impl TryFrom<toml::Value> for Template {
     type Error = String;
 
     fn try_from(written: toml::Value) -> Result<Self, String> {
+        fn as_json(value: toml::Value) -> serde_json::Value {
+            match value {
+                toml::Value::Table(members) => members.into_iter().map(|(key, value)| (key, as_json(value))).collect(),
+                toml::Value::Array(items) => items.into_iter().map(as_json).collect(),
+                // Serde would make an object of it.
+                toml::Value::Datetime(time) => time.to_string().into(),
+                scalar => serde_json::json!(scalar),
+            }
+        }
         let json = match written {
-            toml::Value::String(text) => serde_json::from_str(&text),
-            table => serde_json::to_value(table),
+            toml::Value::String(text) => text.parse().map_err(|error| format!("this is not JSON: {error}"))?,
+            other => as_json(other),
         };
-        json.map(Self).map_err(|error| format!("this is not JSON: {error}"))
+        match json {
+            serde_json::Value::Object(_) | serde_json::Value::Array(_) => Ok(Self(json)),
+            _ => Err("expected a table, an array, or a string that holds a JSON object or array".into()),
+        }
     }
 }
 

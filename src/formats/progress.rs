@@ -27,8 +27,9 @@ impl Progress {
         let is_done = |entry: &&Place| {
             self.fields.iter().filter_map(|field| entry.get(field)).any(|value| self.done.contains(&value.to_json()))
         };
-        (!entries.is_empty())
-            .then(|| format!("{} of {} {}", entries.iter().filter(is_done).count(), entries.len(), self.noun))
+        (!entries.is_empty()).then(|| {
+            format!("{} of {} {}", entries.iter().filter(is_done).count(), entries.len(), printable(&self.noun))
+        })
     }
 }
 

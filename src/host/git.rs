@@ -27,11 +27,14 @@ impl Repository {
             "log.follow=false",
             "protocol.allow=never",
             "diff.relative=false",
+            "diff.autoRefreshIndex=true",
+            "log.diffMerges=separate",
+            "core.hooksPath=/dev/null",
         ] {
             git.args(["-c", setting]);
         }
         // A git hook that runs us sets these for its own repository, which need not be this one.
-        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"] {
             git.env_remove(variable);
         }
         git.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).stderr(Stdio::null());

@@ -97,7 +97,7 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         code: "configuration",
         severity: Severity::Error,
-        explanation: "A `stateward.toml`, or a schema that it names, has a mistake or asks for what is not supported. The part with the mistake is left out, commands exit with 2, and this code cannot be turned off.",
+        explanation: "A `stateward.toml`, or a schema that it names, has a mistake or asks for what is not supported. The built-in formats are still checked, commands exit with 2, and this code cannot be turned off.",
         kind: "stateward.toml",
         bad: Bytes(b"[severity]\nentry-lost = \"error\""),
         good: Bytes(b"[severity]\nentries-lost = \"error\""),

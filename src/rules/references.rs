@@ -29,7 +29,7 @@ pub struct References {
     pub from: Paths,
     pub to: Paths,
     /// The file that `to` is run on, from this file's folder.
-    file: Option<PathBuf>,
+    pub file: Option<toml::Spanned<PathBuf>>,
     #[serde(default = "super::entry")]
     noun: String,
     /// Whether references go unchecked while there is nothing to refer to.
@@ -45,7 +45,7 @@ pub struct References {
 impl References {
     /// The other file that references in the file at `path` lead to.
     pub fn target_file(&self, path: &Path) -> Option<PathBuf> {
-        Some(normalize(&path.with_file_name("").join(self.file.as_ref()?)))
+        Some(normalize(&path.with_file_name("").join(self.file.as_ref()?.get_ref())))
     }
 
     pub(super) fn check(&self, check: &Check) -> Vec<Finding> {
@@ -62,7 +62,8 @@ impl References {
         else {
             return Vec::new();
         };
-        if root.run().is_none() {
+        // A file whose root is of the wrong type is broken, not empty.
+        if !self.to.can_start_at(root) {
             return Vec::new();
         }
         let findings = self.remembered.get(references ^ self.to.digest(root).rotate_left(1), check.root, || {
@@ -80,7 +81,7 @@ impl References {
             return Vec::new();
         }
         let ids: HashSet<&str> = targets.places.iter().filter_map(|target| target.as_id()).collect();
-        let file = self.file.as_ref().map(|file| format!(" in {}", file.display())).unwrap_or_default();
+        let file = self.file.as_ref().map(|file| format!(" in {}", file.get_ref().display())).unwrap_or_default();
         let finding = |place: Place| {
             let id = place.as_id().filter(|id| !ids.contains(id))?;
             let message = format!("There is no {} {}{file}", self.noun, quoted(id));

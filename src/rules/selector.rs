@@ -140,6 +140,15 @@ impl Paths {
         selection
     }
 
+    /// Whether `from` is the type of container that some query looks into first.
+    pub fn can_start_at(&self, from: Place) -> bool {
+        self.0.iter().any(|steps| match steps.first() {
+            Some(Step::Keys(_)) => from.is_object(),
+            Some(Step::Index(_) | Step::Items) => from.is_array(),
+            _ => from.run().is_some(),
+        })
+    }
+
     /// The containers in which each query's last step looks, with the entries it takes there.
     pub fn select_by_container<'a>(&self, from: Place<'a>) -> Vec<(Place<'a>, Vec<Place<'a>>)> {
         let mut groups = Vec::new();

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Registry, Validator};
 use serde_json::{Map, Value, json};
 
@@ -57,17 +58,8 @@ pub(super) struct Condition {
 #[derive(Default)]
 pub(super) struct Lazy(Value, OnceLock<Option<Validator<Tree>>>);
 
-const ANNOTATIONS: &[&str] = &[
-    "$schema",
-    "$comment",
-    "$defs",
-    "definitions",
-    "title",
-    "description",
-    "default",
-    "examples",
-    "deprecated",
-];
+const ANNOTATIONS: &[&str] =
+    &["$schema", "$comment", "$defs", "definitions", "title", "description", "default", "examples", "deprecated"];
 
 impl Schema {
     /// Loads the schema at `path` and the files it refers to.
@@ -133,7 +125,9 @@ impl Schema {
 
     pub(super) fn validator<'a>(&self, lazy: &'a Lazy) -> Option<&'a Validator<Tree>> {
         lazy.1
-            .get_or_init(|| Some(&lazy.0).filter(|schema| !schema.is_null()).and_then(|schema| self.build(schema, "").ok()))
+            .get_or_init(|| {
+                Some(&lazy.0).filter(|schema| !schema.is_null()).and_then(|schema| self.build(schema, "").ok())
+            })
             .as_ref()
     }
 
@@ -150,12 +144,19 @@ impl Schema {
             .with_format("date-time-seconds", time::is_whole_seconds);
         let mut refers = false;
         bundle::walk(schema, "", &mut |keywords, _| refers |= keywords.contains_key("$ref"));
-        let registry = refers.then(|| Registry::new().draft(self.bundle.draft).add(BUNDLE_URI, &self.bundle.root)?.prepare());
+        let registry =
+            refers.then(|| Registry::new().draft(self.bundle.draft).add(BUNDLE_URI, &self.bundle.root)?.prepare());
         let built = match registry.transpose().map_err(|error| invalid("", error.to_string()))? {
             Some(registry) => options.with_registry(&registry).build(schema),
             None => options.build(schema),
         };
-        built.map_err(|error| invalid(error.instance_path().as_str(), error.masked_with("this value").to_string()))
+        built.map_err(|error| {
+            let cause = match error.kind() {
+                ValidationErrorKind::AnyOf { .. } => "its draft does not allow this value here".into(),
+                _ => error.masked_with("this value").to_string(),
+            };
+            invalid(error.instance_path().as_str(), cause)
+        })
     }
 }
 

@@ -7,8 +7,10 @@ mod text;
 
 use std::path::PathBuf;
 
+use super::Usage;
 use super::selection::Selection;
-use crate::config::Subject;
+use super::terminal::{complain, shown};
+use crate::config::{Problem, Subject};
 use crate::engine::{self, Fixer};
 use crate::finding::{Finding, Fix, Severity};
 use crate::host::{Disk, now};
@@ -41,6 +43,12 @@ pub fn line(name: &str, document: &Document, finding: &Finding) -> String {
     printable(&format!("{}: {}[{code}]: {message}", place(name, document, *span), severity.name())).into()
 }
 
+/// Tells of each mistake in the configuration, and fails if there is one.
+pub fn refuse_mistakes<'a>(problems: impl IntoIterator<Item = &'a Problem>) -> Result<(), Usage> {
+    let tell = |problem: &Problem| complain(&line(&shown(&problem.path), &problem.document, &problem.finding));
+    if problems.into_iter().map(tell).count() == 0 { Ok(()) } else { Err(Usage::of_configuration()) }
+}
+
 pub struct Report {
     pub files: Vec<CheckedFile>,
     strict: bool,
@@ -69,7 +77,7 @@ impl CheckedFile {
 impl Report {
     pub fn of(selection: &Selection, disk: &Disk, strict: bool) -> Self {
         let mut files: Vec<CheckedFile> = Vec::new();
-        for problem in selection.configs.iter().flat_map(|config| &config.problems) {
+        for problem in selection.problems() {
             let finding = (problem.finding.clone(), Vec::new());
             match files.iter_mut().find(|file| file.path == problem.path) {
                 Some(file) => file.findings.push(finding),

@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{CheckedFile, Report};
-use crate::cli::terminal::{say, say_styled, shown};
+use crate::cli::terminal::{masked, say, say_styled, shown};
 use crate::finding::{Finding, Fix, Safety, Severity};
 use crate::text::{Position, Span, count, printable};
 
@@ -48,7 +48,7 @@ fn render(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
         Severity::Info => Level::INFO,
     };
     let (name, at) = (shown(&file.path), Position::for_people(file.document.text(), finding.span.start));
-    let mut group = Group::with_title(level.primary_title(finding.message.as_str()).id(finding.code.as_str()));
+    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.code.as_str()));
     let (line, marked) = excerpt(file, finding.span, at);
     let snippet =
         Snippet::source(line).line_start(at.line).annotation(AnnotationKind::Primary.span(marked.start..marked.end));
@@ -86,13 +86,11 @@ fn render(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
 fn excerpt(file: &CheckedFile, span: Span, at: Position) -> (String, Span) {
     let line = file.document.text().line(at.line - 1);
     let (column, first) = (at.column - 1, at.column.saturating_sub(REACH));
-    let harmless =
-        |c: char| if c == '\t' || printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8() { c } else { '\u{fffd}' };
     let shown: Vec<char> = line
         .chars_at(first)
         .take(column - first + REACH)
         .take_while(|c| !matches!(c, '\r' | '\n'))
-        .map(harmless)
+        .map(masked)
         .collect();
     let length = file.document.text().byte_to_char(span.end) - file.document.text().byte_to_char(span.start);
     let offset = |characters: usize| shown.iter().take(characters).map(|c| c.len_utf8()).sum();

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 
-use super::report::line;
+use super::report::{line, refuse_mistakes};
 use super::selection::format_named;
-use super::terminal::{absolute, complain, shown};
+use super::terminal::{absolute, complain};
 use super::{Outcome, Usage};
 use crate::config::Subject;
 use crate::finding::{Finding, Severity};
@@ -58,12 +58,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn subject(kind: &str, file: &Path, disk: &Disk) -> Result<Subject, Usage> {
     let path = absolute(file);
     let config = disk.config(&path.with_file_name(""));
-    for problem in &config.problems {
-        complain(&line(&shown(&problem.path), &problem.document, &problem.finding));
-    }
-    if !config.problems.is_empty() {
-        return Err(Usage("the configuration has mistakes".into()));
-    }
+    refuse_mistakes(&config.problems)?;
     Ok(config.treat_as(&format_named(&config, kind)?, &path))
 }
 

@@ -81,11 +81,12 @@ pub fn task_of(check: &Check) -> Option<Task> {
     if let Some(exact) = past().find(names_result) {
         return task(exact, false);
     }
-    // While history is cut short or not read yet, the exact version may be among those we lack.
-    let is_settled = history.as_ref().is_none_or(|history| !history.is_partial);
+    // Ids and paths are reused, so where history is absent or cut short the exact version may be one we lack.
+    let is_partial = history.as_ref().map(|history| history.is_partial);
     let by_id = present.first().and_then(|newest| task(newest, true)).or_else(|| task(past().next()?, false));
     match by_id {
-        Some(task) => is_settled.then_some(task),
+        Some(task) => (is_partial == Some(false)).then_some(task),
+        None if is_partial == Some(true) => None,
         None => task(folder.with("result_contract", &own_path).find(|(path, _)| *path == active)?, true),
     }
 }

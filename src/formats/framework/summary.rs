@@ -24,15 +24,18 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn text(self, value: Place) -> String {
+        if value.is_array() && value.count() > 0 {
+            return value.items().map(|item| self.text(item)).collect::<Vec<_>>().join(", ");
+        }
         (self.escape)(&value.as_id().map_or_else(|| value.to_json().to_string(), String::from))
     }
 
-    /// The fields of `entry` that exist, each after its prefix. An entry that is no object is shown whole.
+    /// The fields of `entry` that exist, each after its prefix. An entry with none of them is shown whole.
     fn line(self, entry: Place, fields: &[(&str, &str)]) -> String {
         let parts =
             fields.iter().filter_map(|(prefix, field)| Some(format!("{prefix}{}", self.text(entry.get(field)?))));
         let key = entry.key().map(|key| format!("{}: ", (self.escape)(key))).unwrap_or_default();
-        key + &if entry.is_object() { parts.collect() } else { self.text(entry) }
+        key + &parts.reduce(|line, part| line + &part).unwrap_or_else(|| self.text(entry))
     }
 
     fn entries(self, pointer: &str) -> impl Iterator<Item = Place<'a>> + use<'a> {
