@@ -64,7 +64,10 @@ export class Neovim implements Editor {
       assert.ok(found >= 0, `${label} is not among: ${labels.join(", ")}`);
       return found;
     });
-    await this.type(`${"<C-n>".repeat(index)}<C-y><Esc>`);
+    await this.type(`${"<C-n>".repeat(index)}<C-y>`);
+    // Sent apart, because a snippet feeds keys of its own, which must come first.
+    await becomes(() => this.probe<string[]>("completions"), []);
+    await this.type("<Esc>");
   }
 
   text(): Promise<string> {

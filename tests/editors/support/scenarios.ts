@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 
 import type { Editor, OpenEditor } from "./editor.ts";
-import { becomes, eventually } from "./eventually.ts";
+import { becomes, comesToMatch, eventually } from "./eventually.ts";
 import type { Folder } from "./folder.ts";
 import {
   agentfulProject,
@@ -87,6 +87,20 @@ export function testCommonScenarios(name: string, open: OpenEditor): void {
     await becomes(() => editor.problemCount(), 1);
     await editor.complete(4, '" }'.length, "in_progress");
     await expectSoundAndSave(editor, project, COMPLETION, completionWithStatus("in_progress"));
+  });
+
+  test(`${name} completes a whole entry in a CRLF file`, async (context) => {
+    const noDecisions = '{\n  "decisions": [\n    \n  ],\n  "lastUpdated": 0\n}\n';
+    const project = agentfulProject({ [DECISIONS]: withCrlf(noDecisions) });
+    const editor = await open(context, project, DECISIONS);
+
+    // The problem is there to show that the server has the file.
+    await becomes(() => editor.problemCount(), 1);
+    await editor.complete(3, 0, "decision");
+    await comesToMatch(() => editor.text(), /"id": "decision-001"/);
+    await editor.save();
+    await comesToMatch(() => project.read(DECISIONS), /\r\n {6}"id": "decision-001",\r\n {6}"question": "",\r\n/);
+    assert.doesNotMatch(project.read(DECISIONS), /\r(?!\n)|(?<!\r)\n/);
   });
 }
 

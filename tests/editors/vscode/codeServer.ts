@@ -19,6 +19,7 @@ const SLOW_STEP_MS = 300_000;
 
 /** Nothing pops up over the editor, nothing is saved unasked, and nothing is fetched. */
 const QUIET_SETTINGS = {
+  "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.minimap.enabled": false,

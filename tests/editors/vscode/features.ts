@@ -120,7 +120,7 @@ export function testFeatures(codeServer: () => CodeServer): void {
     const project = agentfulProject({ [COMPLETION]: completionWithStatus("done") });
     const vscode = await VsCode.open(codeServer(), context, project, COMPLETION);
     await vscode.runCommand("View: Toggle Primary Side Bar Visibility");
-    await vscode.page.setViewportSize({ width: 1000, height: 440 });
+    await vscode.page.setViewportSize({ width: 1000, height: 520 });
 
     await becomes(() => vscode.status(), "agentful-completion: 1 warning");
     await vscode.lens("1 of 2 features complete").waitFor();
