@@ -1,8 +1,8 @@
 //! Checks and repairs the JSON files that coding-agent workflows run on: task contracts, result
 //! contracts and state files.
 //!
-//! [`check_text`] checks one text, and [`check_project`] everything below a folder. [`state`]
-//! reads, recovers and updates state files.
+//! [`check_text`] checks one text, and [`check_project`] everything below a folder. [`repair_text`]
+//! mends broken JSON. [`state`] reads, recovers and updates state files.
 
 #![warn(missing_docs)]
 
