@@ -116,7 +116,9 @@ impl Workspace for View<'_> {
 
     fn history(&self, path: &Path) -> Option<Arc<Collection>> {
         let disk = &self.session.disk;
-        self.of_git(|| disk.without_waiting().history(path), || disk.history(path))
+        let history = self.of_git(|| disk.without_waiting().history(path), || disk.history(path));
+        // A history that is not read yet is not the same as none: it may hold the version that is looked for.
+        history.or_else(|| self.lacked_git().then(|| Arc::new(Collection::new(Vec::new(), true))))
     }
 
     fn changed_since(&self, project: &Path, commit: &str) -> Option<Arc<[String]>> {
