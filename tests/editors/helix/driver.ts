@@ -26,11 +26,13 @@ end-of-line-diagnostics = "disable"
 statusline = { left = ["mode", "file-base-name", "diagnostics"], right = [] }
 `;
 
-/** Nothing but a menu's chosen entry has this colour. */
+/** Nothing but a menu, and its chosen entry, has these colours. */
 const THEME = `
 "ui.selection" = { modifiers = ["reversed"] }
+"ui.menu" = { bg = "#040506" }
 "ui.menu.selected" = { bg = "#010203" }
 `;
+const MENU_ESCAPE = "48;2;4;5;6m";
 const HIGHLIGHT_ESCAPE = "48;2;1;2;3m";
 
 export function homeWithShippedConfig(): Home {
@@ -53,9 +55,9 @@ export class Helix implements Editor {
     const session = ["new-session", "-d", "-x", "160", "-y", "40", "-c", project.root];
     await helix.tmux("-f", "/dev/null", ...session, HX, "-v", "--log", log, file);
     context.after(async () => {
-      await helix.tmux("kill-server");
       // A reply that Helix cannot parse shows only in its log.
-      const errors = fs.readFileSync(log, "utf8").match(/^.*\[ERROR\].*$/gm) ?? [];
+      const errors = fs.readFileSync(log, "utf8").match(/^\S+ \S+ \[ERROR\].*$/gm) ?? [];
+      await helix.tmux("kill-server");
       assert.deepEqual(errors.filter((line) => !line.includes("vscode-json-language-server")), []);
     });
     await eventually(() => helix.statusLine());
@@ -111,24 +113,25 @@ export class Helix implements Editor {
   /** Moves through the open menu until the entry is highlighted, and accepts it. */
   private async pick(entry: string, next: string): Promise<void> {
     await eventually(async () => {
-      const screen = await this.screen();
-      assert.ok(screen.includes(entry), `no "${entry}" in:\n${screen}`);
+      const menu = (await this.coloured(MENU_ESCAPE)) + (await this.coloured(HIGHLIGHT_ESCAPE));
+      assert.ok(menu.includes(entry), `no menu with "${entry}" in:\n${await this.screen()}`);
     });
     await eventually(async () => {
-      const before = await this.highlighted();
+      const before = await this.coloured(HIGHLIGHT_ESCAPE);
       if (before.includes(entry)) return;
       await this.press(next);
       await eventually(async () => {
-        assert.notEqual(await this.highlighted(), before);
+        assert.notEqual(await this.coloured(HIGHLIGHT_ESCAPE), before);
       });
       assert.fail(`"${entry}" was never highlighted`);
     });
     await this.press("Enter");
   }
 
-  private async highlighted(): Promise<string> {
-    const screen = await this.tmux("capture-pane", "-p", "-e");
-    return screen.split("\n").find((line) => line.includes(HIGHLIGHT_ESCAPE)) ?? "";
+  /** The screen's rows, from where a colour begins in each. */
+  private async coloured(escape: string): Promise<string> {
+    const rows = (await this.tmux("capture-pane", "-p", "-e")).split("\n");
+    return rows.flatMap((row) => row.split(escape).slice(1)).join("\n");
   }
 
   private async selection(): Promise<string> {

@@ -21,7 +21,7 @@ export class Neovim implements Editor {
   /** Its init.lua is the manual's, and the checkout is where the manual supposes it to be. */
   static async open(context: TestContext, project: Folder, file: string, moreInit = ""): Promise<Neovim> {
     const home = new Home({
-      ".config/nvim/init.lua": recipe("neovim", "Set up", "lua") + moreInit,
+      ".config/nvim/init.lua": recipe("neovim", "Set up", "lua") + recipe("neovim", "Completion", "lua") + moreInit,
       ".config/nvim/lua/probe.lua": fs.readFileSync(path.join(import.meta.dirname, "probe.lua"), "utf8"),
     });
     home.putServerOnPath();
@@ -64,10 +64,7 @@ export class Neovim implements Editor {
       assert.ok(found >= 0, `${label} is not among: ${labels.join(", ")}`);
       return found;
     });
-    await this.type(`${"<C-n>".repeat(index)}<C-y>`);
-    // Sent apart, because a snippet feeds keys of its own, which must come first.
-    await becomes(() => this.probe<string[]>("completions"), []);
-    await this.type("<Esc>");
+    await this.type(`${"<C-n>".repeat(index)}<C-y><Esc>`);
   }
 
   text(): Promise<string> {

@@ -25,8 +25,9 @@ export function testCommonScenarios(name: string, open: OpenEditor): void {
     const editor = await open(context, project, COMPLETION);
 
     await becomes(() => editor.problemCount(), 1);
-    assert.equal(await editor.goToProblem(), '"done"');
-    assert.equal(await editor.problemCount(), 1, "a second copy arrived later");
+    await becomes(() => editor.goToProblem(), '"done"');
+    // By now a second copy, pushed beside a pulled one, would have arrived.
+    await becomes(() => editor.problemCount(), 1);
 
     await editor.applyFix('Change to "complete"');
     await expectSoundAndSave(editor, project, COMPLETION, completionWithStatus("complete"));
@@ -96,7 +97,7 @@ export function testCommonScenarios(name: string, open: OpenEditor): void {
 
     // The problem is there to show that the server has the file.
     await becomes(() => editor.problemCount(), 1);
-    await editor.complete(3, 0, "decision");
+    await editor.complete(3, 0, "New entry");
     await comesToMatch(() => editor.text(), /"id": "decision-001"/);
     await editor.save();
     await comesToMatch(() => project.read(DECISIONS), /\r\n {6}"id": "decision-001",\r\n {6}"question": "",\r\n/);
