@@ -51,7 +51,9 @@ impl Watcher {
         let new: Vec<PathBuf> = new.map(Into::into).collect();
         let mut pending: Vec<PathOp> = new.iter().map(PathOp::watch_non_recursive).collect();
         // A folder may be gone or closed to us by now, which is no reason to give up on the others.
-        while let Some(Err(failure)) = (!pending.is_empty()).then(|| self.inner.update_paths(pending)) {
+        while !pending.is_empty()
+            && let Err(failure) = self.inner.update_paths(pending)
+        {
             if matches!(failure.source.kind, notify::ErrorKind::MaxFilesWatch) {
                 return (new, Some(failure.source));
             }

@@ -37,6 +37,25 @@ pub struct Completion {
     pub stops: Vec<usize>,
 }
 
+impl Completions {
+    /// Makes each one fit before the rest of the string that `offset` is in, for an editor that leaves that there.
+    pub fn end_at(&mut self, offset: usize, document: &Document) {
+        let rest = document.slice(Span::new(offset, self.span.end.max(offset)));
+        if !self.is_quoted || !rest.ends_with('"') {
+            return;
+        }
+        self.span.end = offset;
+        self.items.retain_mut(|item| {
+            let mut strings = serde_json::Deserializer::from_str(&item.text).into_iter::<String>();
+            let is_string = strings.next().is_some_and(|first| first.is_ok());
+            let whole = item.text.strip_suffix(&*rest).filter(|_| rest == "\"").map(str::len);
+            item.text.truncate(whole.unwrap_or(strings.byte_offset().saturating_sub(1)));
+            item.stops.retain(|&stop| stop <= item.text.len());
+            is_string
+        });
+    }
+}
+
 pub fn complete(file: Open, offset: usize, now: Timestamp) -> Completions {
     let document = file.document;
     if document.faults().first().is_some_and(|fault| fault.kind == FaultKind::Blank) {

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::config::Config;
 use crate::syntax::strategies::{keystrokes, seeded};
-use crate::text::TextEdit;
+use crate::text::{Span, TextEdit};
 use crate::workspace::Memory;
 
 const TASK: &str = "docs/agent-tasks/ACTIVE_TASK.json";
@@ -79,6 +79,26 @@ fn a_half_typed_entry_is_completed_to_valid_json() {
         completed(TASK, "{\"id\": \"a\", \"mode\": \"|", "IMPLEMENT"),
         "{\"id\": \"a\", \"mode\": \"IMPLEMENT\""
     );
+}
+
+#[test]
+fn a_completion_can_leave_the_closing_quote_where_it_is() {
+    let cases = [
+        (r#"{"mode": "|"}"#, "IMPLEMENT", r#"{"mode": "IMPLEMENT"}"#),
+        (r#"{"obj|"}"#, "objective", r#"{"objective": ""}"#),
+        (r#"{"val|"}"#, "validation", r#"{"validation"}"#),
+    ];
+    for (marked, label, wanted) in cases {
+        with(TASK, marked, |file, at| {
+            let mut found = complete(file, at, Timestamp::UNIX_EPOCH);
+            found.end_at(at, file.document);
+            let text = &found.items.iter().find(|item| item.label == label).unwrap().text;
+            assert_eq!(
+                file.document.edited(&[TextEdit::replace(Span::new(found.span.start, at), text)]).text(),
+                wanted
+            );
+        });
+    }
 }
 
 #[test]

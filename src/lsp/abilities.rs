@@ -20,6 +20,8 @@ pub struct Abilities {
     pub versioned_edits: bool,
     pub shows_documents: bool,
     pub snippets: bool,
+    /// Whether a completion replaces only up to the cursor, wherever its range ends.
+    pub keeps_text_after_cursor: bool,
     pub markdown_hover: bool,
     pub nested_symbols: bool,
     prepares_rename: bool,
@@ -32,6 +34,7 @@ impl Abilities {
         let lists = |pointer: &str, wanted: &str| {
             announced.pointer(pointer).and_then(Value::as_array).is_some_and(|list| list.contains(&wanted.into()))
         };
+        let is_called = |name: &str| client.client_info.as_ref().is_some_and(|info| info.name == name);
         Self {
             unit: if lists("/general/positionEncodings", "utf-8") { Unit::Utf8 } else { Unit::Utf16 },
             pulls: has("/textDocument/diagnostic"),
@@ -46,8 +49,8 @@ impl Abilities {
             versioned_edits: has("/workspace/workspaceEdit/documentChanges")
                 || has("/workspace/workspaceEdit/resourceOperations/0"),
             // Helix can, and does not say so.
-            shows_documents: has("/window/showDocument/support")
-                || client.client_info.as_ref().is_some_and(|info| info.name == "helix"),
+            shows_documents: has("/window/showDocument/support") || is_called("helix"),
+            keeps_text_after_cursor: is_called("Neovim"),
             snippets: has("/textDocument/completion/completionItem/snippetSupport"),
             markdown_hover: lists("/textDocument/hover/contentFormat", "markdown"),
             nested_symbols: has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
@@ -60,6 +63,7 @@ impl Abilities {
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::INCREMENTAL),
+            will_save: Some(true),
             save: Some(true.into()),
             ..Default::default()
         };

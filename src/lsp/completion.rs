@@ -9,10 +9,13 @@ use crate::ide::{Completion, Sort, complete};
 
 pub fn completions(session: &Session, snapshot: &Snapshot, position: Position) -> CompletionResponse {
     let (ruler, view) = (session.ruler(&snapshot.text), View::new(session, Git::Ask));
-    let found = complete(snapshot.open(&view), ruler.offset(position), now());
+    let mut found = complete(snapshot.open(&view), ruler.offset(position), now());
+    if session.abilities.keeps_text_after_cursor {
+        found.end_at(ruler.offset(position), &snapshot.document);
+    }
     let item = |(rank, completion): (usize, &Completion)| {
         let is_snippet = session.abilities.snippets && (!completion.stops.is_empty() || completion.text.contains('\n'));
-        // An editor indents a snippet's lines itself.
+        // An editor indents and ends a snippet's lines itself.
         let text = if is_snippet {
             snippet(completion)
         } else {
@@ -49,7 +52,7 @@ fn kind(sort: Sort) -> CompletionItemKind {
 }
 
 fn snippet(Completion { text, stops, .. }: &Completion) -> String {
-    let literal = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$");
+    let literal = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace("\r\n", "\n");
     let (mut snippet, mut reached) = (String::new(), 0);
     for (index, &stop) in stops.iter().enumerate() {
         snippet += &format!("{}${{{}}}", literal(&text[reached..stop]), index + 1);

@@ -162,6 +162,14 @@ impl LanguageServer for Server {
         self.set_buffer(&params.text_document.uri, |_, _| None);
     }
 
+    async fn will_save(&self, params: WillSaveTextDocumentParams) {
+        if let Some((session, path)) = self.session.get().zip(path_of(&params.text_document.uri))
+            && let Some(buffer) = session.buffer(&path)
+        {
+            session.saving.insert(path, buffer.text.clone());
+        }
+    }
+
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         if let Some((session, path)) = self.session.get().zip(path_of(&params.text_document.uri)) {
             session.tell_live(Job::Saved(path));

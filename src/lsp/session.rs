@@ -37,6 +37,8 @@ pub struct Session {
     pub problems: DashMap<PathBuf, Vec<Diagnostic>>,
     pub channels: DashMap<PathBuf, Channel>,
     pub overlays: DashMap<(PathBuf, String), Overlay>,
+    /// The texts that the editor is about to write. The watcher may see one before the editor says it is saved.
+    pub saving: DashMap<PathBuf, Rope>,
     buffers: DashMap<PathBuf, Arc<Buffer>>,
     encodings: DashMap<PathBuf, Encoding>,
     serials: AtomicU64,
@@ -82,6 +84,7 @@ impl Session {
             problems: DashMap::new(),
             channels: DashMap::new(),
             overlays: DashMap::new(),
+            saving: DashMap::new(),
             buffers: DashMap::new(),
             encodings: DashMap::new(),
             serials: AtomicU64::new(0),
@@ -119,6 +122,7 @@ impl Session {
     pub fn set_buffer(&self, path: &Path, buffer: Option<Buffer>) -> Option<Arc<Buffer>> {
         if buffer.as_ref().is_none_or(|buffer| !buffer.is_edited) {
             self.encodings.remove(path);
+            self.saving.remove(path);
         }
         match buffer {
             Some(buffer) => self.buffers.insert(path.into(), Arc::new(buffer)),
@@ -133,7 +137,15 @@ impl Session {
             Some(buffer) => self.disk.file_like(path, &buffer.document()),
             None => self.disk.file(path),
         };
-        self.last_good.observe(subject, &file, saved_by_editor);
+        // A formatter may have changed the buffer after the editor's notice.
+        let announced = self.saving.get(path).map(|text| text.clone());
+        let is_announced = announced.zip(file.document()).is_some_and(|(text, written)| {
+            *written.text() == text || buffer.as_ref().is_some_and(|buffer| *written.text() == buffer.text)
+        });
+        if saved_by_editor {
+            self.saving.remove(path);
+        }
+        self.last_good.observe(subject, &file, saved_by_editor || is_announced);
         if let Some(buffer) = buffer {
             let content = if let File::Text(content) = &file { Some(content) } else { None };
             let undecodable = content.filter(|content| content.undecodable.is_some());

@@ -119,6 +119,23 @@ fn what_the_user_deletes_and_saves_is_no_loss() {
 }
 
 #[test]
+fn a_save_that_the_editor_announced_is_no_loss_before_it_is_confirmed() {
+    let project = Project::agentful();
+    let mut editor = start(&project);
+    editor.open_from_disk(DECISIONS);
+    editor.edit(DECISIONS, 0..editor.text(DECISIONS).len(), &pretty(&summary()));
+    editor.notify("textDocument/willSave", json!({"textDocument": {"uri": editor.uri(DECISIONS)}, "reason": 1}));
+    editor.about("hover", DECISIONS, json!({"position": {"line": 0, "character": 0}}));
+    project.write(DECISIONS, editor.text(DECISIONS));
+    for (text, wanted) in [("[]", &["wrong-type"][..]), ("{\"messages\": []}", &[])] {
+        project.write(HISTORY, text);
+        expect(&mut editor, HISTORY, wanted);
+    }
+    editor.replace(DECISIONS, "left", "next");
+    assert_eq!(editor.diagnostics(DECISIONS), [] as [Value; 0]);
+}
+
+#[test]
 fn the_user_can_say_that_a_loss_was_meant() {
     let project = Project::agentful();
     let mut editor = start(&project);
