@@ -7,6 +7,7 @@ use super::*;
 use crate::config::Config;
 use crate::rules::IS_FORGETFUL;
 use crate::schema::VALUES_CHECKED;
+use crate::syntax::cost::entries_read_by;
 use crate::syntax::strategies::{keystrokes, laid_out, seeded};
 use crate::text::TextEdit;
 use crate::workspace::Memory;
@@ -80,18 +81,18 @@ proptest! {
 #[test]
 fn one_character_in_ten_thousand_messages_costs_about_one_message() {
     let (subject, text, nowhere) = (subject(HISTORY), format!("{:#}", history(10_000)), Memory::default());
-    let work = |document: &Document| {
+    let work = |(read, document): &(usize, Document)| {
         let before = VALUES_CHECKED.get();
         let findings = described(&subject, document, &nowhere).len();
-        (findings, document.entries_read(), VALUES_CHECKED.get() - before)
+        (findings, *read, VALUES_CHECKED.get() - before)
     };
-    let document = Document::parse(&text);
-    let (_, read, checked) = work(&document);
+    let parsed = entries_read_by(|| Document::parse(&text));
+    let (_, read, checked) = work(&parsed);
     assert!(read > 40_000 && checked >= 10_000, "{read} read, {checked} checked");
 
     let role = text.match_indices("user").nth(6_000).unwrap().0;
     for (edit, faults) in [(TextEdit::insert(role, "x"), 0), (TextEdit::delete(Span::new(role + 4, role + 5)), 1)] {
-        let (findings, read, checked) = work(&document.edited(&[edit]));
+        let (findings, read, checked) = work(&entries_read_by(|| parsed.1.edited(&[edit])));
         assert!(findings == faults && read <= 12 && checked <= 12, "{findings} found, {read} read, {checked} checked");
     }
 }

@@ -1,10 +1,11 @@
 //! Backups: making one that replaces nothing, and listing them.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use tempfile::NamedTempFile;
 
 use crate::workspace::is_backup;
 
@@ -34,18 +35,21 @@ pub(super) fn of_state(path: &Path, bytes: &[u8], reason: &str, now: Timestamp) 
 
 /// Writes to the first of the names that is free, as privately as `original` is kept.
 fn save(original: &Path, bytes: &[u8], name: impl Fn(i64) -> PathBuf) -> io::Result<PathBuf> {
+    // It gets its name last, because half a backup would pass for a whole one.
+    let mut file = NamedTempFile::new_in(name(0).with_file_name(""))?;
+    file.write_all(bytes)?;
+    if let Ok(original) = fs::metadata(original) {
+        file.as_file().set_permissions(original.permissions())?;
+    }
+    file.as_file().sync_all()?;
     let mut attempt = 0;
-    let (path, mut file) = loop {
-        let path = name(attempt);
-        match OpenOptions::new().write(true).create_new(true).open(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
-            file => break (path, file?),
+    loop {
+        match file.persist_noclobber(name(attempt)) {
+            Ok(_) => return Ok(name(attempt)),
+            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => (file, attempt) = (taken.file, attempt + 1),
+            Err(refused) => return Err(refused.error),
         }
-    };
-    let permitted = fs::metadata(original).map_or(Ok(()), |original| file.set_permissions(original.permissions()));
-    let written = permitted.and_then(|()| file.write_all(bytes)).and_then(|()| file.sync_all());
-    // Half a backup would pass for a whole one.
-    written.inspect_err(|_| drop(fs::remove_file(&path))).map(|()| path)
+    }
 }
 
 /// The backups of `path`, newest first.

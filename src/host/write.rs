@@ -74,7 +74,8 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
 /// The folder itself is locked, so that no lock file is left in the project.
 #[cfg(unix)]
 fn lock(folder: &Path) -> Option<fs::File> {
-    fs::File::open(folder).ok().filter(|folder| folder.lock().is_ok())
+    // Opening a pipe under the folder's name would wait for ever.
+    fs::File::open(Some(folder).filter(|folder| folder.is_dir())?).ok().filter(|folder| folder.lock().is_ok())
 }
 
 /// A folder cannot be locked here, so one file stands for all of them.

@@ -12,6 +12,7 @@ use crate::text::{Span, TextEdit, count, edits_between};
 
 /// Mending one fault can uncover another, as a dropped entry leaves a trailing comma.
 const MOST_ROUNDS: usize = 8;
+const MOST_RISKS_NAMED: usize = 5;
 
 /// A way to make the whole document parse.
 pub struct Repair {
@@ -43,6 +44,10 @@ pub fn repair(document: &Document) -> Option<Repair> {
     let mut seen = foldhash::HashSet::default();
     risks.retain(|risk| seen.insert(risk.clone()));
     let title = match document.faults() {
+        _ if risks.len() > MOST_RISKS_NAMED => {
+            let more = count(risks.len() - MOST_RISKS_NAMED, "more guess or loss", "more guesses or losses");
+            format!("{}; and {more}", risks[..MOST_RISKS_NAMED].join("; "))
+        }
         _ if !risks.is_empty() => risks.join("; "),
         [] => "Decode the document, which was saved as a JSON string".into(),
         [fault] => fault.kind.remedy().into(),
@@ -94,33 +99,23 @@ fn round(document: &Document) -> Option<Round> {
     }
     let mut round = if root.is_cut_off() { salvage::close(document, root) } else { Round::default() };
     let dropped = round.edits.first().map_or(usize::MAX, |edit| edit.span.start);
+    let kept = std::cell::LazyCell::new(|| values(values_in(root)));
     let lone_bracket = brackets::lone_fault(document);
     for fault in document.faults().iter().filter(|fault| !fault.kind.is_cut() && fault.span.start < dropped) {
         let (edits, risk) = match (fault.kind, &fault.edits[..]) {
             (_, []) => return None,
             (FaultKind::TwoDocuments, [earlier, _]) => {
                 let lost = Document::parse(&document.slice(earlier.span)).root().map_or(0, values_in);
-                let risk = format!(
-                    "Keep the later document ({}) and drop the earlier one ({})",
-                    values(values_in(root)),
-                    values(lost)
-                );
+                let risk = format!("Keep the later document ({}) and drop the earlier one ({})", *kept, values(lost));
                 (std::slice::from_ref(earlier), risk)
             }
             (FaultKind::StaleTail | FaultKind::Appended, [tail, ..]) => {
                 let bytes = count(tail.span.len(), "byte", "bytes");
-                (
-                    &fault.edits[..],
-                    format!("Keep the document ({}) and drop the {bytes} after it", values(values_in(root))),
-                )
+                (&fault.edits[..], format!("Keep the document ({}) and drop the {bytes} after it", *kept))
             }
-            (FaultKind::Placeholder, edits) => (
-                edits,
-                format!(
-                    "Keep the {} written and drop each '...'; what it stood for stays lost",
-                    values(values_in(root))
-                ),
-            ),
+            (FaultKind::Placeholder, edits) => {
+                (edits, format!("Keep the {} written and drop each '...'; what it stood for stays lost", *kept))
+            }
             (kind, edits) => (edits, format!("{} (a guess)", kind.remedy())),
         };
         round.edits.extend(edits.iter().filter(|edit| edit.span.end <= dropped).cloned());

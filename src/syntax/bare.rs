@@ -142,9 +142,20 @@ impl Parser<'_> {
         let family = foreign_quotes(opener)?;
         let first = start + opener.len_utf8();
         let (mut at, mut inner_quotes, mut swallows) = (first, 0, false);
+        // Past what looks like a JSON key, a stray quote is likelier than a long string.
+        let mut limit = usize::MAX;
         let end = loop {
+            if self.source.starts_with(at, "\":") {
+                limit = limit.min(at + HORIZON);
+            }
+            if at > limit {
+                return None;
+            }
             let character = self.source.character(at).filter(|c| !matches!(c, '\n' | '\r'));
-            let Some(character) = character else { return self.source.ends_text(at).then_some((at, Value::CutOff)) };
+            let Some(character) = character else {
+                let raw = self.source.slice(Span::new(first, at));
+                return (self.source.ends_text(at) && !self.swallowed_the_end(&raw)).then_some((at, Value::CutOff));
+            };
             let after = at + character.len_utf8();
             if family.contains(&character) {
                 let next = self.source.skip_spaces(after);

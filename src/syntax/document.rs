@@ -7,8 +7,8 @@ use ropey::Rope;
 
 use super::fault::{Fault, FaultKind};
 use super::place::Place;
+use super::readings::Tree;
 use super::reuse::OldTree;
-use super::root::Tree;
 use crate::text::{Changes, Span, TextEdit, apply_edits};
 
 pub const MAX_BYTES: usize = 128 << 20;
@@ -43,7 +43,7 @@ impl Document {
 
     /// The document for `text`, which `changes` made of this one's.
     pub fn reparse(&self, text: Rope, changes: &Changes) -> Self {
-        Self::read(text, self.tree.root.as_ref().map(|(start, root)| OldTree { root, start: *start, changes }))
+        Self::read(text, self.tree.as_old(changes))
     }
 
     pub fn edited(&self, edits: &[TextEdit]) -> Self {
@@ -75,12 +75,6 @@ impl Document {
     /// The root, if the text is valid JSON.
     pub fn sound_root(&self) -> Option<Place<'_>> {
         self.root().filter(|_| self.faults().is_empty())
-    }
-
-    /// How many entries the last parse read afresh.
-    #[cfg(test)]
-    pub fn entries_read(&self) -> usize {
-        self.tree.entries_read
     }
 
     /// The root, and each entry below it whose key or value holds `offset`.

@@ -28,6 +28,7 @@ pub enum FaultKind {
     UnquotedKey,
     UnquotedText,
     StrayText,
+    StrayCharacter,
     SingleQuotes,
     /// Single quotes and Python's literals throughout, as one fault.
     PythonNotation,
@@ -81,6 +82,9 @@ impl FaultKind {
             UnquotedKey => ("A key needs double quotes around it", "Quote the key"),
             UnquotedText => ("Text needs double quotes around it", "Quote the text, guessing that it is one string"),
             StrayText => ("This text is neither a key nor a value", "Drop the stray text"),
+            StrayCharacter => {
+                ("This character is one too many; it was probably typed by mistake", "Remove the stray character")
+            }
             SingleQuotes => ("JSON strings take double quotes, not single ones", "Use double quotes"),
             PythonNotation => (
                 "The document is written as Python prints it; JSON strings take double quotes, not single ones",
@@ -180,4 +184,8 @@ impl Fault {
         use FaultKind::*;
         !self.certain && !matches!(self.kind, MissingValue | NotANumber | BadNumber | BadEscape | WindowsPath)
     }
+}
+
+pub(super) fn bracket_cost(faults: &[Fault]) -> u32 {
+    faults.iter().map(|fault| fault.kind.bracket_cost() as u32).sum()
 }

@@ -93,7 +93,9 @@ impl Parser<'_> {
     /// Past the colon of the unquoted or curly-quoted key at `at`.
     pub(super) fn bare_key_end(&mut self, at: usize) -> Option<usize> {
         let end = self.source.find_before(at, at + 200, |byte| !is_word_byte(byte) && byte.is_ascii());
-        let colon = self.source.skip_spaces(end);
+        let lone_quote =
+            self.source.byte(end) == Some(b'"') && self.source.character(at).is_some_and(char::is_alphabetic);
+        let colon = self.source.skip_spaces(end + usize::from(lone_quote));
         (end > at && self.source.byte(colon) == Some(b':')).then_some(colon + 1)
     }
 

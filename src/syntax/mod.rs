@@ -12,6 +12,7 @@ mod fault;
 mod lookahead;
 mod parser;
 mod place;
+mod readings;
 mod reuse;
 mod root;
 mod run;
@@ -19,6 +20,7 @@ mod source;
 mod strings;
 mod tree;
 mod trivia;
+mod typo;
 
 pub use document::{Document, MAX_BYTES, MAX_DEPTH};
 pub use fault::{Fault, FaultKind};

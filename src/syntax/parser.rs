@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::MAX_DEPTH;
 use super::brackets::Closer;
-use super::fault::{Fault, FaultKind};
+use super::fault::{Fault, FaultKind, bracket_cost};
 use super::lookahead::Token;
 use super::place::Entries;
 use super::reuse::{Basis, OldTree};
@@ -17,8 +17,23 @@ use super::tree::{Container, Entry, Integrity, Node, Value};
 use super::trivia::{Commas, Next};
 use crate::text::{Span, TextEdit};
 
-/// The document is nested too deeply at this offset.
-pub(super) struct TooDeep(pub usize);
+/// Why a reading was given up.
+#[derive(Debug)]
+pub(super) enum Halt {
+    /// The document is nested too deeply at this offset.
+    TooDeep(usize),
+    /// The faults that were too much for its [`Patience`].
+    Faults(Vec<Fault>),
+}
+
+/// How many faults inside the root a reading puts up with.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Patience {
+    None,
+    /// Any, until their [`FaultKind::bracket_cost`] comes to more than this.
+    Brackets(u16),
+    Endless,
+}
 
 /// An open container.
 #[derive(Clone, Copy)]
@@ -55,24 +70,22 @@ pub(super) struct Parser<'a> {
     /// Whether the present entry needed recovery, and so depends on the containers around it.
     pub recovered: bool,
     pub layout_matters: bool,
-    /// How many entries were read and not reused.
-    pub entries_read: usize,
+    /// What is left of it.
+    pub patience: Patience,
 }
 
 /// What follows an entry.
 enum Flow {
-    Entry,
+    /// Another entry, in this column if it starts a line.
+    Entry(Option<u16>),
     /// The container's closer, or the end of the text.
     End,
     /// An entry of the parent: this container lacks its closer.
-    Parent {
-        certain: bool,
-        next: Next,
-    },
+    Parent { certain: bool, next: Next },
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a ropey::Rope, old: Option<OldTree<'a>>, by_layout: bool) -> Self {
+    pub fn new(text: &'a ropey::Rope, old: Option<OldTree<'a>>, by_layout: bool, patience: Patience) -> Self {
         Self {
             source: Source::new(text),
             old,
@@ -81,7 +94,7 @@ impl<'a> Parser<'a> {
             faults: Vec::new(),
             recovered: false,
             layout_matters: false,
-            entries_read: 0,
+            patience,
         }
     }
 
@@ -94,12 +107,24 @@ impl<'a> Parser<'a> {
         self.faults.push(Fault::new(kind, span, certain, edits));
     }
 
-    fn claim_faults(&mut self, from: usize, origin: usize) -> Vec<Fault> {
-        self.faults.drain(from..).map(|fault| fault.moved(|span| span.relative_to(origin))).collect()
+    fn claim_faults(&mut self, from: usize, origin: usize) -> Result<Vec<Fault>, Halt> {
+        if self.faults.len() > from && !self.puts_up_with(bracket_cost(&self.faults[from..])) {
+            return Err(Halt::Faults(self.faults.split_off(from)));
+        }
+        Ok(self.faults.drain(from..).map(|fault| fault.moved(|span| span.relative_to(origin))).collect())
+    }
+
+    /// Spends patience on faults, if there is enough of it.
+    pub fn puts_up_with(&mut self, bracket_cost: u32) -> bool {
+        match &mut self.patience {
+            Patience::Brackets(left) if u32::from(*left) >= bracket_cost => *left -= bracket_cost as u16,
+            patience => return *patience == Patience::Endless,
+        }
+        true
     }
 
     /// The value at `start`. `indent` is that of the entry it belongs to.
-    pub fn value(&mut self, start: usize, indent: Option<u16>) -> Result<Node, TooDeep> {
+    pub fn value(&mut self, start: usize, indent: Option<u16>) -> Result<Node, Halt> {
         let (end, value) = match self.source.byte(start) {
             Some(b'{') => return self.container(start, true, 1, indent),
             Some(b'[') => return self.container(start, false, 1, indent),
@@ -110,15 +135,15 @@ impl<'a> Parser<'a> {
     }
 
     /// An object whose members start at `start` without an opening brace.
-    pub fn headless_object(&mut self, start: usize, indent: Option<u16>) -> Result<Node, TooDeep> {
+    pub fn headless_object(&mut self, start: usize, indent: Option<u16>) -> Result<Node, Halt> {
         let first = self.source.character(start).map_or(0, char::len_utf8);
         self.report(FaultKind::MissingOpener, Span::new(start, start + first), false, [TextEdit::insert(start, "{")]);
         self.container(start, true, 0, indent)
     }
 
-    fn container(&mut self, start: usize, is_object: bool, opener: u8, indent: Option<u16>) -> Result<Node, TooDeep> {
+    fn container(&mut self, start: usize, is_object: bool, opener: u8, indent: Option<u16>) -> Result<Node, Halt> {
         if self.stack.len() == MAX_DEPTH {
-            return Err(TooDeep(start));
+            return Err(Halt::TooDeep(start));
         }
         // Below the root, column 0 says nothing about nesting: the whole file may be unindented.
         let indent = indent.filter(|&indent| indent > 0 || self.stack.is_empty());
@@ -128,8 +153,8 @@ impl<'a> Parser<'a> {
 
         let (first_fault, mut builder) = (self.faults.len(), RunBuilder::default());
         let mut at = start + usize::from(opener);
-        let mut flow = if opener == 0 { Flow::Entry } else { self.what_follows(at) };
-        while matches!(flow, Flow::Entry) {
+        let mut flow = if opener == 0 { Flow::Entry(None) } else { self.what_follows(at) };
+        while matches!(flow, Flow::Entry(_)) {
             if let Some(width) = self.reuse(at, &mut builder) {
                 at += width;
                 continue;
@@ -142,7 +167,7 @@ impl<'a> Parser<'a> {
         let (end, cut_off) = self.close(start, at, flow);
         self.stack.pop();
 
-        let (entries, faults) = (builder.finish(), self.claim_faults(first_fault, start));
+        let (entries, faults) = (builder.finish(), self.claim_faults(first_fault, start)?);
         let guessed = |fault: &Fault| {
             !fault.certain
                 && matches!(fault.kind, FaultKind::MissingCloser | FaultKind::WrongCloser | FaultKind::StrayCloser)
@@ -201,8 +226,9 @@ impl<'a> Parser<'a> {
         (end, false)
     }
 
-    fn entry(&mut self, at: usize) -> Result<(Entry, Flow), TooDeep> {
-        self.entries_read += 1;
+    fn entry(&mut self, at: usize) -> Result<(Entry, Flow), Halt> {
+        #[cfg(test)]
+        super::cost::ENTRIES.set(super::cost::ENTRIES.get() + 1);
         let first_fault = self.faults.len();
         let outer_seen = std::mem::replace(&mut self.source.seen, at);
         let outer_recovered = std::mem::take(&mut self.recovered);
@@ -227,10 +253,11 @@ impl<'a> Parser<'a> {
         let stack = match flow {
             // The last entry has seen its container's end, which depends on much else.
             Flow::End | Flow::Parent { .. } => Basis::NOWHERE,
-            Flow::Entry if self.recovered => self.frame().stack,
-            Flow::Entry => Basis::ANYWHERE,
+            Flow::Entry(_) if self.recovered => self.frame().stack,
+            Flow::Entry(_) => Basis::ANYWHERE,
         };
-        let faults = (self.faults.len() > first_fault).then(|| Arc::new(self.claim_faults(first_fault, at)));
+        let faults =
+            if self.faults.len() > first_fault { Some(Arc::new(self.claim_faults(first_fault, at)?)) } else { None };
         let entry = Entry {
             width: (end - at) as u32,
             key,
@@ -243,6 +270,7 @@ impl<'a> Parser<'a> {
                 reach: (self.source.seen - at) as u32,
                 frame: self.frame().code(),
                 stack,
+                column: if let Flow::Entry(Some(column @ 1..)) = flow { column } else { u16::MAX },
                 layout_matters: self.layout_matters,
             },
         };
@@ -253,7 +281,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A member's key and where it ends, and its value and where that starts.
-    fn member(&mut self, first: Next) -> Result<(Option<SmolStr>, usize, usize, Node), TooDeep> {
+    fn member(&mut self, first: Next) -> Result<(Option<SmolStr>, usize, usize, Node), Halt> {
         let start = first.at;
         if let Some(b'{' | b'[') = self.source.byte(start) {
             self.report(FaultKind::MissingKey, Span::new(start, start + 1), false, []);
@@ -278,7 +306,9 @@ impl<'a> Parser<'a> {
                 self.report(FaultKind::MissingKey, key_span, false, []);
             }
             if !has_colon {
-                self.report(FaultKind::MissingColon, key_span, next.indent.is_none(), [TextEdit::insert(key_end, ":")]);
+                // Two quotes in a row are as likely one too many.
+                let certain = next.indent.is_none() && (next.at > key_end || self.source.byte(next.at) != Some(b'"'));
+                self.report(FaultKind::MissingColon, key_span, certain, [TextEdit::insert(key_end, ":")]);
             }
             return Ok((key, key_end, next.at, self.value(next.at, first.indent)?));
         }
@@ -305,7 +335,7 @@ impl<'a> Parser<'a> {
             self.faults.truncate(first_fault);
             // After a fault that is already reported, a missing comma is only its echo.
             let echo = self.faults.last().is_some_and(|fault| fault.span.start >= start && !fault.certain);
-            if matches!(flow, Flow::Entry) && !has_comma {
+            if matches!(flow, Flow::Entry(_)) && !has_comma {
                 let next = self.peek(end);
                 let apart = next.at > end || matches!(self.source.byte(next.at), Some(b'"' | b'{' | b'['));
                 let last = self.source.text.char_to_byte(self.source.text.byte_to_char(end.saturating_sub(1)));
@@ -345,7 +375,7 @@ impl<'a> Parser<'a> {
         if matches!(self.source.byte(next.at), Some(b'}' | b']')) || self.is_end(next) {
             return Flow::End;
         }
-        self.belongs_to_parent(next).map_or(Flow::Entry, |certain| Flow::Parent { certain, next })
+        self.belongs_to_parent(next).map_or(Flow::Entry(next.indent), |certain| Flow::Parent { certain, next })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::MAX_DEPTH;
-use super::parser::{Frame, Parser};
+use super::parser::{Frame, Parser, Patience};
 use super::run::{Parts, Run, RunBuilder};
 use super::tree::{Contents, Entry, Node};
 use crate::text::Changes;
@@ -17,6 +17,8 @@ pub(super) struct Basis {
     pub frame: u32,
     /// A hash of all the containers around it if recovery consulted them, else [`Basis::ANYWHERE`].
     pub stack: u32,
+    /// The least indentation of what follows an entry, which may put that outside another container.
+    pub column: u16,
     /// Whether trusting indentation over brackets could have given another reading.
     pub layout_matters: bool,
 }
@@ -24,7 +26,7 @@ pub(super) struct Basis {
 impl Basis {
     pub const ANYWHERE: u32 = 0;
     pub const NOWHERE: u32 = 1;
-    pub const NEVER: Basis = Basis { reach: 0, frame: 0, stack: Self::NOWHERE, layout_matters: false };
+    pub const NEVER: Basis = Basis { reach: 0, frame: 0, stack: Self::NOWHERE, column: 0, layout_matters: false };
 
     /// The basis of this part and `next`, which starts `distance` bytes later.
     pub fn followed_by(self, next: Basis, distance: u32) -> Basis {
@@ -37,8 +39,13 @@ impl Basis {
             reach: self.reach.max(distance + next.reach),
             frame: self.frame,
             stack,
-            layout_matters: self.layout_matters || next.layout_matters || self.frame != next.frame,
+            column: self.column.min(next.column),
+            layout_matters: self.layout_matters || next.layout_matters,
         }
+    }
+
+    fn layout_matters_in(self, frame: Frame) -> bool {
+        self.layout_matters || frame.encloses(Some(self.column)) == Some(false)
     }
 }
 
@@ -48,6 +55,8 @@ pub(super) struct OldTree<'a> {
     pub root: &'a Node,
     pub start: usize,
     pub changes: &'a Changes,
+    /// Where it took a character of its text for white space.
+    pub blanked: Option<usize>,
 }
 
 /// Something of the old tree that starts at a given offset.
@@ -58,6 +67,13 @@ enum Part<'a> {
 }
 
 impl<'a> OldTree<'a> {
+    /// Where the byte at `at` was, and how many bytes from there are as the tree read them.
+    fn origin(&self, at: usize) -> Option<(usize, usize)> {
+        let (origin, unchanged) = self.changes.origin(at)?;
+        let to_blank = self.blanked.and_then(|blanked| blanked.checked_sub(origin));
+        Some((origin, unchanged.min(to_blank.unwrap_or(usize::MAX))))
+    }
+
     /// Offers `accept` each part that starts at the old offset `at`, largest first.
     fn find<T>(&self, at: usize, mut accept: impl FnMut(Part<'a>) -> Option<T>) -> Option<T> {
         let (mut node, mut offset) = (self.root, at.checked_sub(self.start)? as u32);
@@ -97,43 +113,50 @@ impl Parser<'_> {
     /// Adds the largest old part that is still right at `at`, and gives its width.
     pub(super) fn reuse(&mut self, at: usize, builder: &mut RunBuilder) -> Option<usize> {
         let old = self.old?;
-        let (origin, unchanged) = old.changes.origin(at)?;
+        let (origin, unchanged) = old.origin(at)?;
         let holds = |basis: Basis, contents: Contents| {
             basis.reach as usize <= unchanged
                 && self.stack.len() + usize::from(contents.depth) <= MAX_DEPTH
                 && self.fits(basis)
+                // Faults that would halt the reading are read again, to be given as the reason.
+                && match self.patience {
+                    Patience::None => !contents.faults,
+                    Patience::Brackets(left) => contents.bracket_cost <= left.into(),
+                    Patience::Endless => true,
+                }
         };
-        let (basis, width) = old.find(origin, |part| match part {
+        let (basis, width, contents) = old.find(origin, |part| match part {
             Part::Run(run) if run.is_half_full() && holds(run.basis, run.contents) => {
                 builder.push_run(run.clone());
-                Some((run.basis, run.width))
+                Some((run.basis, run.width, run.contents))
             }
             Part::Entry(entry) if holds(entry.basis, entry.contents()) => {
                 builder.push_entry(entry.clone());
-                Some((entry.basis, entry.width))
+                Some((entry.basis, entry.width, entry.contents()))
             }
             _ => None,
         })?;
+        self.puts_up_with(contents.bracket_cost);
         self.source.looked_up_to(at + basis.reach as usize);
         self.recovered |= basis.stack != Basis::ANYWHERE;
-        self.layout_matters |= basis.layout_matters || basis.frame != self.frame().code();
+        self.layout_matters |= basis.layout_matters_in(self.frame());
         Some(width as usize)
     }
 
     fn fits(&self, basis: Basis) -> bool {
         let frame = self.frame();
-        match basis.stack {
-            Basis::ANYWHERE if self.by_layout => basis.frame == frame.code() && !basis.layout_matters,
-            Basis::ANYWHERE => Frame::same_kind(basis.frame, frame.code()),
-            stack => stack == frame.stack && basis.frame == frame.code() && !basis.layout_matters,
-        }
+        Frame::same_kind(basis.frame, frame.code())
+            && match basis.stack {
+                Basis::ANYWHERE => !(self.by_layout && basis.layout_matters_in(frame)),
+                stack => stack == frame.stack && !basis.layout_matters_in(frame),
+            }
     }
 
     /// The old twin of a container that was read again only because of what follows it. The twin
     /// still carries the results that rules remembered on it.
     pub(super) fn old_twin(&self, at: usize, new: &Node) -> Option<Node> {
         let old = self.old?;
-        let (origin, unchanged) = old.changes.origin(at)?;
+        let (origin, unchanged) = old.origin(at)?;
         let sound = |node: &Node| node.container().is_some_and(|container| !container.contents().faults);
         if new.len as usize > unchanged || !sound(new) {
             return None;

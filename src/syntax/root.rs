@@ -1,13 +1,10 @@
 //! Finding the document in a file, and explaining what lies before and after it.
 
-use ropey::Rope;
-
 use super::bare::literal;
-use super::fault::{Fault, FaultKind};
+use super::fault::FaultKind;
 use super::lookahead::Token;
-use super::parser::{Parser, TooDeep};
+use super::parser::{Halt, Parser};
 use super::place::Place;
-use super::reuse::OldTree;
 use super::source::is_space;
 use super::tree::{Node, Value};
 use super::trivia::{HORIZON, is_invisible};
@@ -15,85 +12,6 @@ use crate::text::{Span, TextEdit};
 
 /// Text with one of these may be a piece of a document, so dropping it is not safe.
 const JSON_PUNCTUATION: [char; 5] = ['{', '}', '[', ']', '"'];
-
-/// A parsed file.
-#[derive(Clone, Debug)]
-pub(super) struct Tree {
-    /// The root and its offset, unless the file holds no document.
-    pub root: Option<(usize, Node)>,
-    /// Every fault, in text order.
-    pub faults: Vec<Fault>,
-    pub entries_read: usize,
-}
-
-impl Tree {
-    pub fn failed(kind: FaultKind, span: Span) -> Self {
-        Self { root: None, faults: vec![Fault::new(kind, span, false, [])], entries_read: 0 }
-    }
-
-    /// Trusts the brackets first. If they do not balance, indentation may show which one is at fault.
-    pub fn parse(text: &Rope, old: Option<OldTree>) -> Self {
-        let (mut tree, layout_matters) = Self::read(text, old, false);
-        if layout_matters && tree.bracket_cost() > 0 {
-            let unchanged = Default::default();
-            let first_reading =
-                tree.root.as_ref().map(|(start, root)| OldTree { root, start: *start, changes: &unchanged });
-            let (by_layout, _) = Self::read(text, old.or(first_reading), true);
-            let ends_badly =
-                |fault: &Fault| fault.kind.is_cut() || fault.kind.is_limit() || fault.kind == FaultKind::StaleTail;
-            tree.entries_read += by_layout.entries_read;
-            if by_layout.faults != tree.faults
-                && by_layout.bracket_cost() <= tree.bracket_cost()
-                && !by_layout.faults.iter().any(ends_badly)
-            {
-                return Self { entries_read: tree.entries_read, ..by_layout };
-            }
-        }
-        tree
-    }
-
-    fn bracket_cost(&self) -> usize {
-        self.faults.iter().map(|fault| fault.kind.bracket_cost()).sum()
-    }
-
-    fn read(text: &Rope, old: Option<OldTree>, by_layout: bool) -> (Self, bool) {
-        let mut parser = Parser::new(text, old, by_layout);
-        let root = match parser.file() {
-            Ok(root) => root,
-            Err(TooDeep(at)) => {
-                let first = parser.source.character(at).map_or(0, char::len_utf8);
-                return (Self::failed(FaultKind::TooDeep, Span::new(at, at + first)), false);
-            }
-        };
-        let mut faults = parser.faults;
-        if let Some((start, node)) = &root {
-            Place::root(node, *start).collect_faults(&mut faults);
-        }
-        faults.sort_by_key(|fault| fault.span.start);
-        if let Some((start, _)) = &root {
-            fold_python_notation(text, *start, &mut faults);
-        }
-        (Self { root, faults, entries_read: parser.entries_read }, parser.layout_matters)
-    }
-}
-
-/// Makes one fault of all the quotes and literals of a document that is single-quoted from `start` on.
-fn fold_python_notation(text: &Rope, start: usize, faults: &mut Vec<Fault>) {
-    let mut quoted = faults.iter().filter(|fault| fault.kind == FaultKind::SingleQuotes);
-    let (Some(first), Some(_)) = (quoted.next(), quoted.next()) else { return };
-    let opening = text.bytes_at(start).take_while(|&byte| is_space(byte) || b"{[".contains(&byte)).count();
-    if first.span.start != start + opening {
-        return;
-    }
-    let mut folded = Fault::new(FaultKind::PythonNotation, first.span, true, []);
-    for fault in
-        faults.extract_if(.., |fault| matches!(fault.kind, FaultKind::SingleQuotes | FaultKind::ForeignLiteral))
-    {
-        folded.certain &= fault.certain;
-        folded.edits.extend(fault.edits);
-    }
-    faults.insert(faults.partition_point(|fault| fault.span.start < folded.span.start), folded);
-}
 
 /// Whether `later` is another version of `earlier`, and not something of another shape.
 fn is_version_of(later: Place, earlier: Place) -> bool {
@@ -103,15 +21,8 @@ fn is_version_of(later: Place, earlier: Place) -> bool {
         && (later.is_array() || earlier.count() == 0 || shared() * 2 > later.count().min(earlier.count()))
 }
 
-/// A piece from the middle of a document has, read as one of its own.
-fn has_bracket_fault(place: Place) -> bool {
-    let mut faults = Vec::new();
-    place.collect_faults(&mut faults);
-    faults.iter().any(|fault| fault.kind.bracket_cost() > 0)
-}
-
 impl Parser<'_> {
-    fn file(&mut self) -> Result<Option<(usize, Node)>, TooDeep> {
+    pub(super) fn file(&mut self) -> Result<Option<(usize, Node)>, Halt> {
         let length = self.source.text.len_bytes();
         let first = self.wrapping(0);
         if first >= length {
@@ -232,7 +143,7 @@ impl Parser<'_> {
     }
 
     /// Reports what follows `root`. A later, different document is given back: it is the newer one.
-    fn tail(&mut self, start: usize, root: &Node) -> Result<Option<(usize, Node)>, TooDeep> {
+    fn tail(&mut self, start: usize, root: &Node) -> Result<Option<(usize, Node)>, Halt> {
         let (document, last) = (Place::root(root, start), self.content_end(self.source.text.len_bytes()));
         if document.is_cut_off() {
             let leaf = std::iter::successors(Some(document), |place| place.last_entry()).last().unwrap_or(document);
@@ -270,7 +181,8 @@ impl Parser<'_> {
                     && self.source.slice(later.span()) == self.source.slice(document.span());
             if is_copy {
                 self.report(FaultKind::WrittenTwice, span, true, [drop_later]);
-            } else if has_bracket_fault(later) {
+            } else if second.container().is_some_and(|container| container.contents().bracket_cost > 0) {
+                // It is a piece from the middle of a document.
                 self.leftovers(end, span, last);
                 return Ok(None);
             } else if is_version_of(later, document) {

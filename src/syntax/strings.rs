@@ -74,10 +74,12 @@ impl Parser<'_> {
             let raw = self.source.slice(Span::new(start + 1, stop.at));
             let is_last = self.source.ends_text(stop.at + usize::from(stop.closed));
             let is_cut = is_last && (stop.closed || !self.swallowed_the_end(&raw));
+            // Going on after the colon would scan such a line again for each escaped quote in it.
+            let is_run_on = raw.matches('"').nth(MOST_INNER_QUOTES).is_some();
             let name = raw
                 .split_once(':')
                 .map(|(name, _)| name)
-                .filter(|name| !is_cut && !name.contains(|c: char| c == '\\' || c.is_control()));
+                .filter(|name| !is_cut && !is_run_on && !name.contains(|c: char| c == '\\' || c.is_control()));
             if let Some(name) = name {
                 let end = start + 1 + name.len();
                 let certain = !name.contains(' ') && !is_last;
@@ -89,9 +91,24 @@ impl Parser<'_> {
             self.recovered = true;
             return (stop.at, None);
         }
+        if self.source.byte(colon) != Some(b':')
+            && let Some(close) = self.key_with_inner_quotes(stop)
+        {
+            let reading = escapes::read(&self.source.slice(Span::new(start + 1, close)), start + 1, Quotes::Double);
+            self.report(FaultKind::InnerQuotes, Span::new(start, close + 1), false, reading.edits);
+            return (close + 1, None);
+        }
         // A key with doubtful escapes is still a key, so that its member is not taken for stray text.
         let key = self.content(start, stop).unwrap_or_else(|| self.source.slice(Span::new(start + 1, stop.at)).into());
         (stop.at + 1, Some(key))
+    }
+
+    /// The quote before the colon, where a word goes on right after the `first` quote of a key.
+    fn key_with_inner_quotes(&mut self, first: Stop) -> Option<usize> {
+        self.source.character(first.at + 1).filter(|next| next.is_alphanumeric() || *next == '_')?;
+        let colon =
+            self.source.find_before(first.at, first.at + 200, |byte| b":,{}[]".contains(&byte) || is_line_end(byte));
+        self.source.starts_with(colon - 1, "\":").then_some(colon - 1)
     }
 
     /// The string value at `start` and its end. `own_line` says that its entry starts a line.
@@ -129,7 +146,7 @@ impl Parser<'_> {
     }
 
     /// Whether `raw`, a string that the file ends in, took the last brackets of a one-line document.
-    fn swallowed_the_end(&mut self, raw: &str) -> bool {
+    pub(super) fn swallowed_the_end(&mut self, raw: &str) -> bool {
         self.recovered = true;
         let surplus = raw.matches(['}', ']']).count().saturating_sub(raw.matches(['{', '[']).count());
         surplus >= self.stack.len()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::fault::Fault;
+use super::fault::{Fault, bracket_cost};
 use super::reuse::Basis;
 use super::run::Run;
 
@@ -88,6 +88,7 @@ pub(super) struct Contents {
     pub faults: bool,
     pub duplicate_keys: bool,
     pub depth: u16,
+    pub bracket_cost: u32,
 }
 
 impl Contents {
@@ -96,6 +97,7 @@ impl Contents {
             faults: self.faults || other.faults,
             duplicate_keys: self.duplicate_keys || other.duplicate_keys,
             depth: self.depth.max(other.depth),
+            bracket_cost: self.bracket_cost + other.bracket_cost,
         }
     }
 }
@@ -107,13 +109,18 @@ impl Container {
             faults: !self.faults.is_empty() || self.cut_off,
             duplicate_keys: !self.shadowed.is_empty(),
             depth: inner.depth + 1,
+            bracket_cost: bracket_cost(&self.faults),
         })
     }
 }
 
 impl Entry {
     pub(super) fn contents(&self) -> Contents {
-        let own = Contents { faults: self.faults.is_some(), ..Contents::default() };
+        let own = self.faults.as_ref().map_or_else(Contents::default, |faults| Contents {
+            faults: true,
+            bracket_cost: bracket_cost(faults),
+            ..Contents::default()
+        });
         self.node.container().map_or(own, |container| own.with(container.contents()))
     }
 

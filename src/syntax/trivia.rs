@@ -128,13 +128,15 @@ impl Parser<'_> {
             b'#' if self.source.byte(start + 1).is_none_or(is_space) => Some(self.source.line_end(start)),
             b'/' if self.source.byte(start + 1) == Some(b'/') => Some(self.source.line_end(start)),
             b'/' if self.source.byte(start + 1) == Some(b'*') => {
-                let mut at = start + 2;
+                // A glob in a comment may look like another opener, but many of them mean that it has no end.
+                let (mut at, mut openers) = (start + 2, 0);
                 loop {
                     at = self.source.find_before(at, start + HORIZON, |byte| byte == b'*' || byte == b'/');
                     if self.source.starts_with(at, "*/") {
                         return Some(at + 2);
                     }
-                    let reopens = self.source.starts_with(at, "/* ") || self.source.starts_with(at, "/*/*");
+                    openers += usize::from(self.source.starts_with(at, "/*"));
+                    let reopens = openers > 2 || self.source.starts_with(at, "/* ");
                     if at >= start + HORIZON || self.source.byte(at).is_none() || reopens {
                         return None;
                     }

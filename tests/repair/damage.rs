@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::sample::{Sample, Spot};
+use crate::sample::{Layout, Sample, Spot};
 
 /// What must bring a damaged file back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -238,6 +238,19 @@ pub const LOCAL: &[Kind] = &[
     kind("relative Windows path", Mend::Safe, "Windows path", |sample, spot| {
         unescaped(sample, spot, r"src\utils\new.ts")
     }),
+    kind("closer on two lines", Mend::Safe, "closes nothing", |sample, spot| {
+        let closer = closer(sample, spot).filter(|_| sample.text[spot.span.clone()].contains('\n'))?;
+        insert(spot.span.end, &sample.text[sample.text[..closer.start].trim_end().len()..closer.end])
+    }),
+    kind("missing closer", Mend::Either, "never closed", |sample, spot| {
+        let closer =
+            closer(sample, spot).filter(|_| spot.depth > 0 && sample.text[spot.span.clone()].contains('\n'))?;
+        replace(sample.text[..closer.start].trim_end().len()..closer.end, "")
+    }),
+    kind("missing colon", Mend::Either, "colon is missing", |sample, spot| {
+        replace(spot.key.clone().map(|key| key.end..key.end + 1).filter(|_| sample.layout != Layout::Minified)?, "")
+    }),
+    kind("stray character", Mend::Unsafe, "one too many", |_, spot| insert(spot.key.clone()?.end, ",")),
     kind("missing closing quote", Mend::Either, "no closing quote", |sample, spot| {
         replace(sample.at(spot).as_str().map(|_| spot.span.end - 1..spot.span.end)?, "")
     }),

@@ -161,7 +161,7 @@ fn several_mistakes_are_mended_together() {
             }
             let (text, meant) = inflict(&sample, &damages);
             // Two brackets at fault can have a second reading even where each alone has none.
-            let brackets = kinds.iter().filter(|kind| kind.name.ends_with("closer")).count();
+            let brackets = kinds.iter().filter(|kind| kind.name.contains("closer")).count();
             let problem =
                 misrepair(&text, &meant, Mend::Safe).filter(|problem| brackets < 2 || problem.contains("WRONG"));
             let mut names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();

@@ -4,4 +4,8 @@
 mod common;
 mod damage;
 mod everywhere;
+mod limits;
+mod restoring;
 mod sample;
+mod saved;
+mod writing;
