@@ -143,7 +143,8 @@ impl SharedName {
         let mentions = |chunk: &str| {
             // A word may lie across two chunks of the rope.
             carried.drain(..carried.floor_char_boundary(carried.len().saturating_sub(200)));
-            carried.push_str(chunk);
+            // UTF-16 without a byte order mark has a NUL beside each letter.
+            carried.extend(chunk.split('\0'));
             self.mentions.iter().any(|word| carried.contains(word))
         };
         self.blank && document.faults().first().is_some_and(|fault| fault.kind == FaultKind::Blank)

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::finding::Change;
 use crate::fuzzing;
+use crate::syntax::cost::work_of;
 use crate::syntax::strategies::*;
 
 /// The text after the repair's own edits, which must be valid JSON and need no second repair.
@@ -186,5 +187,30 @@ proptest! {
                 prop_assert_eq!(salvaged.pointer(pointer), original.pointer(pointer).filter(|_| whole), "{}", &text[..cut]);
             }
         }
+    }
+}
+
+#[test]
+fn one_character_too_many_is_one_fault_and_costs_no_entry() {
+    for (broken, mended) in [
+        (r#"{"a":, "b", "c": 1}"#, r#"{"a": "b", "c": 1}"#),
+        (r#"{"a"": "b"}"#, r#"{"a": "b"}"#),
+        (r#"[{"a": 1}, x{"a": 2}]"#, r#"[{"a": 1}, {"a": 2}]"#),
+    ] {
+        assert_eq!(Document::parse(broken).faults().len(), 1, "{broken}");
+        assert_mends(&[(broken, mended)], Safety::Unsafe);
+    }
+}
+
+#[test]
+fn the_work_on_hostile_text_grows_in_step_with_it() {
+    let units = [
+        ",", "1 ", "x,", "'a',", "\"a\n", "\\\"\n", "\"C:\\", "\"/*", "/*,", "\"a\":1,", "\"a\" ", "[},", "{]", "]", "}", "{}",
+        "...,", "\0,", "\n<<<<<<< a\n", "\n=======\n",
+    ];
+    for (unit, (before, after)) in units.iter().flat_map(|unit| [("[", "]"), ("{", "}"), ("{}", "")].map(|ends| (unit, ends))) {
+        let work = |times| work_of(|| repair(&Document::parse(&format!("{before}{}{after}", unit.repeat(times))))).0;
+        let (short, long) = (work(500), work(2_000));
+        assert!(long <= short * 5, "{before}{unit:?}: {short}, then {long}");
     }
 }

@@ -10,6 +10,9 @@ use super::tree::Value;
 use super::trivia::HORIZON;
 use crate::text::{Span, TextEdit, json_string};
 
+/// Past more commas and brackets than this, unquoted text is a list and no sentence.
+const MOST_CLAUSES: usize = 16;
+
 const SINGLE_QUOTES: &[char] = &['\''];
 const CURLY_SINGLE_QUOTES: &[char] = &['‘', '’'];
 const CURLY_QUOTES: &[char] = &['“', '”', '„', '"'];
@@ -99,7 +102,13 @@ impl Parser<'_> {
             return (end, value);
         }
         // A quote later on the line may close a string that lacks only its opening one.
-        let quote = self.source.find_before(start, start + HORIZON, |byte| byte == b'"' || is_line_end(byte));
+        let is_stop = |byte| b"\",]}\0".contains(&byte) || is_line_end(byte);
+        let mut quote = self.source.find(start, is_stop);
+        for _ in 0..MOST_CLAUSES {
+            if matches!(self.source.byte(quote), Some(b',' | b']' | b'}')) {
+                quote = self.source.find(quote + 1, is_stop);
+            }
+        }
         let half_quoted = self.source.byte(quote) == Some(b'"') && self.resumes(quote + 1);
         let (inner, end) = if half_quoted { (Span::new(start, quote), quote + 1) } else { (text, text.end) };
         let span = Span::new(start, end);

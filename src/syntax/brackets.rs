@@ -103,9 +103,8 @@ impl Parser<'_> {
             let is_next_object = frame.is_object && self.source.byte(after.at) == Some(b'{');
             if !is_next_object && frame.takes(self.likely_token(after.at)) {
                 self.recovered = true;
-                let is_plain = parent.is_none()
-                    || !frame.is_object && self.outer_frame(2).is_none_or(|grandparent| grandparent.is_object);
-                if is_plain || after.indent.is_none() && self.layout_decides() {
+                let is_plain = !frame.is_object && self.outer_frame(2).is_none_or(|grandparent| grandparent.is_object);
+                if parent.is_none() || (is_plain || after.indent.is_none()) && self.layout_decides() {
                     return Closer::Stray { certain: false };
                 }
             }

@@ -188,9 +188,11 @@ impl Parser<'_> {
             }
             return Some((stop.at, Value::CutOff));
         }
-        let mut later = stop;
-        while !later.closed && later.at < stop.at + LONGEST_RAW_TEXT && !self.source.ends_text(later.at) {
+        // An escaped quote may start the next broken string, which would scan these lines again.
+        let (mut later, mut escaping_lines) = (stop, 0);
+        while !later.closed && later.at < stop.at + LONGEST_RAW_TEXT && escaping_lines < MOST_INNER_QUOTES && !self.source.ends_text(later.at) {
             later = self.scan(later.at + 1);
+            escaping_lines += usize::from(!later.plain);
         }
         if later.closed && self.resumes(later.at + 1) {
             return Some(self.unescaped_text(start, later.at, own_line));
