@@ -176,7 +176,7 @@ pub fn check_project(folder: impl AsRef<Path>) -> Result<Vec<FileReport>, Error>
         .subjects
         .values()
         .map(|subject| (subject, disk.file(&subject.path)))
-        .filter(|(subject, file)| subject.is_ours(file.document()));
+        .filter(|(subject, file)| subject.is_ours(file.decoded()));
     Ok(files
         .map(|(subject, file)| FileReport {
             path: name(&subject.path),

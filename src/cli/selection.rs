@@ -47,7 +47,7 @@ impl Selection {
                 let found = discover(&path, disk);
                 selection.configs.extend(found.configs);
                 subjects.extend(
-                    found.subjects.into_iter().filter(|(path, subject)| subject.is_ours(disk.file(path).document())),
+                    found.subjects.into_iter().filter(|(path, subject)| subject.is_ours(disk.file(path).decoded())),
                 );
                 continue;
             }
@@ -62,7 +62,7 @@ impl Selection {
                 // The kind may be that of a format that is off because of a mistake, which is reported.
                 Some(kind) if config.format(kind).is_none() && !config.problems.is_empty() => None,
                 Some(kind) => Some(config.treat_as(&format_named(&config, kind)?, &path)),
-                None => config.identify(&path).filter(|subject| subject.is_ours(disk.file(&path).document())),
+                None => config.identify(&path).filter(|subject| subject.is_ours(disk.file(&path).decoded())),
             };
             subjects.extend(subject.map(|subject| (path, subject)));
         }

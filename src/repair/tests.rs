@@ -205,10 +205,30 @@ fn one_character_too_many_is_one_fault_and_costs_no_entry() {
 #[test]
 fn the_work_on_hostile_text_grows_in_step_with_it() {
     let units = [
-        ",", "1 ", "x,", "'a',", "\"a\n", "\\\"\n", "\"C:\\", "\"/*", "/*,", "\"a\":1,", "\"a\" ", "[},", "{]", "]", "}", "{}",
-        "...,", "\0,", "\n<<<<<<< a\n", "\n=======\n",
+        ",",
+        "1 ",
+        "x,",
+        "'a',",
+        "\"a\n",
+        "\\\"\n",
+        "\"C:\\",
+        "\"/*",
+        "/*,",
+        "\"a\":1,",
+        "\"a\" ",
+        "[},",
+        "{]",
+        "]",
+        "}",
+        "{}",
+        "...,",
+        "\0,",
+        "\n<<<<<<< a\n",
+        "\n=======\n",
     ];
-    for (unit, (before, after)) in units.iter().flat_map(|unit| [("[", "]"), ("{", "}"), ("{}", "")].map(|ends| (unit, ends))) {
+    for (unit, (before, after)) in
+        units.iter().flat_map(|unit| [("[", "]"), ("{", "}"), ("{}", "")].map(|ends| (unit, ends)))
+    {
         let work = |times| work_of(|| repair(&Document::parse(&format!("{before}{}{after}", unit.repeat(times))))).0;
         let (short, long) = (work(500), work(2_000));
         assert!(long <= short * 5, "{before}{unit:?}: {short}, then {long}");

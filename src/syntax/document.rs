@@ -104,7 +104,7 @@ impl Document {
             place.entries().for_each(|entry| describe(entry, into));
             into.push_str(")\n");
         }
-        let mut outline = format!("{:#?}\n", self.faults());
+        let mut outline = self.faults().iter().map(|fault| format!("{fault:?}\n")).collect::<String>();
         self.root().into_iter().for_each(|root| describe(root, &mut outline));
         outline
     }

@@ -190,7 +190,11 @@ impl Parser<'_> {
         }
         // An escaped quote may start the next broken string, which would scan these lines again.
         let (mut later, mut escaping_lines) = (stop, 0);
-        while !later.closed && later.at < stop.at + LONGEST_RAW_TEXT && escaping_lines < MOST_INNER_QUOTES && !self.source.ends_text(later.at) {
+        while !later.closed
+            && later.at < stop.at + LONGEST_RAW_TEXT
+            && escaping_lines < MOST_INNER_QUOTES
+            && !self.source.ends_text(later.at)
+        {
             later = self.scan(later.at + 1);
             escaping_lines += usize::from(!later.plain);
         }

@@ -51,6 +51,11 @@ impl File {
         if let Self::Text(content) = self { content.document.clone() } else { Document::parse("") }
     }
 
+    /// The document as far as it decodes, which is enough to tell whose file it is.
+    pub fn decoded(&self) -> Option<&Document> {
+        if let Self::Text(content) = self { Some(&content.document) } else { None }
+    }
+
     /// The document, broken or not, if the file is text throughout.
     pub fn document(&self) -> Option<&Document> {
         match self {

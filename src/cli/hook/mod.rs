@@ -97,7 +97,7 @@ fn block(text: &str) -> ExitCode {
 fn check_file(path: &Path, disk: &Disk, notes: &mut Notes) {
     let config = disk.config(&path.with_file_name(""));
     let subject =
-        config.identify(path).filter(|subject| disk.exists(path) && subject.is_ours(disk.file(path).document()));
+        config.identify(path).filter(|subject| disk.exists(path) && subject.is_ours(disk.file(path).decoded()));
     // A mistake in the configuration is worth telling only where it can matter.
     if subject.is_some() || config.sources.iter().any(|source| source == path) {
         notes.add_configuration(&config);
