@@ -26,7 +26,8 @@ function recordingServer(folder: Folder, file: string): () => string[] {
 export function testServerChoice(codeServer: () => CodeServer): void {
   test("VS Code runs the setting's server, else PATH's, else its own", async (context) => {
     const { home } = codeServer();
-    const project = agentfulProject();
+    // VS Code can miss a file that is created together with its folder.
+    const project = agentfulProject({ ".vscode/settings.json": "{}" });
     const vscode = await VsCode.open(codeServer(), context, project, STATE);
 
     await becomes(() => vscode.status(), SOUND);
