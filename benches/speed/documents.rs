@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 pub const HISTORY: &str = ".agentful/conversation-history.json";
 pub const TASKS: &str = ".taskmaster/tasks/tasks.json";
 
-/// A string in a field that must be a string, and that no rule across entries reads.
-pub const PLAIN: &str = "\"user\"";
+/// A message's role and a task's status. Neither may be a number.
+pub const PLAIN: &str = "\"done\"";
 
 pub fn message(number: usize) -> Value {
     json!({
         "id": format!("msg-{number:06}"),
         "timestamp": "2026-03-04T08:00:00.000Z",
-        "role": "user",
+        "role": "done",
         "content": format!("Step {number}: move the retry loop into the upload module and rerun the tests."),
         "entities": ["upload", "retry"],
     })
@@ -22,9 +22,9 @@ pub fn task(number: usize) -> Value {
     let earlier: Vec<usize> = [number / 2, number - 1].into_iter().filter(|&other| other > 0 && number > 3).collect();
     json!({
         "id": number,
-        "title": "user",
+        "title": "Retry",
         "description": format!("Step {number}: move the retry loop into the upload module and rerun the tests."),
-        "status": "pending",
+        "status": "done",
         "dependencies": earlier,
     })
 }

@@ -73,7 +73,7 @@ fn edits() {
     editor.open(HISTORY, &text);
     let levels = [10_000, 40_000, 50_000].map(|edits| {
         for at in (0..edits / 2).map(|round| places[round * 7919 % places.len()]) {
-            for (new, findings) in [("\"user ", 1), (PLAIN, 0)] {
+            for (new, findings) in [("\"done ", 1), (PLAIN, 0)] {
                 editor.edit(HISTORY, at..at + PLAIN.len(), new);
                 assert_eq!(editor.diagnostics(HISTORY).len(), findings);
             }

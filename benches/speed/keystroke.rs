@@ -82,7 +82,7 @@ fn measure(shape: &Shape, bytes: usize) -> [f64; 8] {
             [made, typed(&mut editor, path, at..at + fault.len(), PLAIN, |found| found == at_first)]
         }))
     };
-    let [edit, quote, bracket] = ["123456", "\"user ", "[\"user\""].map(&mut mistyped);
+    let [edit, quote, bracket] = ["123456", "\"done ", "[\"done\""].map(&mut mistyped);
 
     let end = text[..text.rfind(']').unwrap_or(0)].trim_end().len();
     let rounds = (0..PLACES).map(|round| {

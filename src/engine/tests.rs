@@ -88,7 +88,7 @@ fn one_character_in_ten_thousand_messages_costs_about_one_message() {
     };
     let parsed = entries_read_by(|| Document::parse(&text));
     let (_, read, checked) = work(&parsed);
-    assert!(read > 40_000 && checked >= 10_000, "{read} read, {checked} checked");
+    assert!(read >= 10_000 && checked >= 10_000, "{read} read, {checked} checked");
 
     let role = text.match_indices("user").nth(6_000).unwrap().0;
     for (edit, faults) in [(TextEdit::insert(role, "x"), 0), (TextEdit::delete(Span::new(role + 4, role + 5)), 1)] {

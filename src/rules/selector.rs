@@ -171,6 +171,11 @@ impl Paths {
         self.0.iter().fold(0, |sum, steps| mix((sum, digest(steps, from))))
     }
 
+    /// False if no match has the id or text `wanted`. Cheaper than selecting.
+    pub fn may_select(&self, from: Place, wanted: &str) -> bool {
+        self.id_hashes(from).contains(&mix(wanted))
+    }
+
     /// A hash of each match's id. Cheaper than selecting, because whole runs of them are remembered.
     pub fn id_hashes(&self, from: Place) -> Vec<u64> {
         let mut hashes = Vec::new();

@@ -112,7 +112,7 @@ impl Schema {
 
     fn value(self: &Arc<Self>, place: Place, named: &[ShapeId], label: Label) -> Option<Arc<Found>> {
         match place.run() {
-            Some((_, run)) => run.memo(self.key(0, named, label), || self.fresh_value(place, named, label)).clone(),
+            Some((_, run)) => run.memo_found(self.key(0, named, label), || self.fresh_value(place, named, label)),
             None if place.is_readable() => self.fresh_value(place, named, label),
             None => None,
         }
@@ -206,7 +206,7 @@ impl Members<'_> {
             found.inner.extend(run.branches().filter_map(|(offset, _, inner)| Some((offset, self.run(inner)?))));
             found.shared()
         };
-        run.memo(self.schema.key(1 + u8::from(self.is_object), self.shapes, self.label), check).clone()
+        run.memo_found(self.schema.key(1 + u8::from(self.is_object), self.shapes, self.label), check)
     }
 }
 

@@ -12,6 +12,7 @@ mod fault;
 mod lookahead;
 mod parser;
 mod place;
+mod plain;
 mod readings;
 mod reuse;
 mod root;

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashSet, HashSetExt};
 use smol_str::SmolStr;
 
 use super::MAX_DEPTH;
 use super::brackets::Closer;
 use super::fault::{Fault, FaultKind, bracket_cost};
 use super::lookahead::Token;
-use super::place::Entries;
+use super::plain::Plain;
 use super::reuse::{Basis, OldTree};
 use super::run::{Run, RunBuilder};
 use super::source::Source;
@@ -72,6 +71,7 @@ pub(super) struct Parser<'a> {
     pub layout_matters: bool,
     /// What is left of it.
     pub patience: Patience,
+    plain: Plain,
 }
 
 /// What follows an entry.
@@ -95,6 +95,7 @@ impl<'a> Parser<'a> {
             recovered: false,
             layout_matters: false,
             patience,
+            plain: Plain::default(),
         }
     }
 
@@ -151,23 +152,15 @@ impl<'a> Parser<'a> {
         frame.stack = (self.frame().stack.rotate_left(7) ^ frame.code()).wrapping_mul(0x9e37_79b1) | 2;
         self.stack.push(frame);
 
-        let (first_fault, mut builder) = (self.faults.len(), RunBuilder::default());
-        let mut at = start + usize::from(opener);
-        let mut flow = if opener == 0 { Flow::Entry(None) } else { self.what_follows(at) };
-        while matches!(flow, Flow::Entry(_)) {
-            if let Some(width) = self.reuse(at, &mut builder) {
-                at += width;
-                continue;
-            }
-            let entry;
-            (entry, flow) = self.entry(at)?;
-            at += entry.width as usize;
-            builder.push_entry(entry);
-        }
+        let first_fault = self.faults.len();
+        let (entries, at, flow) = match (opener == 1).then(|| self.plain_entries(start)).flatten() {
+            Some((entries, at)) => (entries, at, Flow::End),
+            None => self.entries(start, opener)?,
+        };
         let (end, cut_off) = self.close(start, at, flow);
         self.stack.pop();
 
-        let (entries, faults) = (builder.finish(), self.claim_faults(first_fault, start)?);
+        let faults = self.claim_faults(first_fault, start)?;
         let guessed = |fault: &Fault| {
             !fault.certain
                 && matches!(fault.kind, FaultKind::MissingCloser | FaultKind::WrongCloser | FaultKind::StrayCloser)
@@ -179,10 +172,42 @@ impl<'a> Parser<'a> {
         } else {
             Integrity::Whole
         };
-        let shadowed = if is_object { shadowed_members(&entries) } else { Box::default() };
-        let container = Arc::new(Container { entries, opener, cut_off, integrity, faults: faults.into(), shadowed });
+        let container = Arc::new(Container {
+            opener,
+            cut_off,
+            integrity,
+            faults: faults.into(),
+            ..Container::sound(entries, is_object)
+        });
         let node = Node::new(end - start, if is_object { Value::Object(container) } else { Value::Array(container) });
         Ok(self.old_twin(start, &node).unwrap_or(node))
+    }
+
+    /// The entries of the container at `start`, where they end, and what follows them.
+    fn entries(&mut self, start: usize, opener: u8) -> Result<(Run, usize, Flow), Halt> {
+        let (mut at, mut builder) = (start + usize::from(opener), RunBuilder::default());
+        let mut flow = if opener == 0 { Flow::Entry(None) } else { self.what_follows(at) };
+        while matches!(flow, Flow::Entry(_)) {
+            if let Some(width) = self.reuse(at, &mut builder) {
+                at += width;
+                continue;
+            }
+            let entry;
+            (entry, flow) = self.entry(at)?;
+            at += entry.width as usize;
+            builder.push_entry(entry);
+        }
+        Ok((builder.finish(), at, flow))
+    }
+
+    /// The same by the quick way, which serves where there is no old tree to take anything from.
+    fn plain_entries(&mut self, start: usize) -> Option<(Run, usize)> {
+        if self.old.is_some() || self.by_layout {
+            return None;
+        }
+        let (entries, end) = self.plain.read(self.source.text, start, self.frame().indent, self.stack.len())?;
+        // What comes after the closer may still show it to be a stray one.
+        matches!(self.what_follows(end), Flow::End).then_some((entries, end))
     }
 
     /// Ends the container that opens at `start` and whose entries end at `at`.
@@ -377,19 +402,4 @@ impl<'a> Parser<'a> {
         }
         self.belongs_to_parent(next).map_or(Flow::Entry(next.indent), |certain| Flow::Parent { certain, next })
     }
-}
-
-/// The members that a later one with the same key replaces.
-fn shadowed_members(entries: &Run) -> Box<[u32]> {
-    let keys = || Entries::new(entries).map(|entry| entry.key.as_deref());
-    let repeats = |(index, key): (usize, Option<&str>)| key.is_some() && keys().take(index).any(|other| other == key);
-    if entries.count <= 16 && !keys().enumerate().any(repeats) {
-        return Box::default();
-    }
-    let keys: Vec<Option<&str>> = keys().collect();
-    let mut later = HashSet::with_capacity(keys.len());
-    let mut shadowed: Vec<u32> =
-        (0..entries.count).rev().filter(|&index| keys[index as usize].is_some_and(|key| !later.insert(key))).collect();
-    shadowed.reverse();
-    shadowed.into()
 }

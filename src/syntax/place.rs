@@ -232,7 +232,14 @@ impl<'a> Place<'a> {
     }
 
     pub fn get(self, key: &str) -> Option<Place<'a>> {
-        self.is_object().then(|| self.entries().find(|member| member.key() == Some(key)))?
+        let (start, run) = self.run().filter(|_| self.is_object())?;
+        // Most objects are one leaf, whose keys are compared without making a place for each.
+        let Parts::Entries(members) = &run.parts else {
+            return self.entries().find(|member| member.key() == Some(key));
+        };
+        let index = members.iter().rposition(|member| member.key.as_deref() == Some(key))?;
+        let before: usize = members[..index].iter().map(|member| member.width as usize).sum();
+        Some(Self::of(&members[index], start + before, index))
     }
 
     /// The string under `key`.

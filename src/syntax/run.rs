@@ -2,6 +2,7 @@
 //! through it, however many entries there are.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::reuse::Basis;
@@ -21,6 +22,8 @@ pub struct Run {
     pub(super) contents: Contents,
     pub(super) basis: Basis,
     memo: Memo,
+    /// A key under which nothing was found. Most runs have one, and it needs no cell.
+    clean_under: AtomicU64,
 }
 
 /// What a run is made of.
@@ -32,7 +35,10 @@ pub enum Parts {
 
 /// Results that were computed from a run, and live as long as it does.
 #[derive(Debug, Default)]
-struct Memo(OnceLock<Box<(u64, Box<dyn Any + Send + Sync>, Memo)>>);
+struct Memo(OnceLock<Box<Cell>>);
+
+/// A key, its value, and the next cell.
+type Cell = (u64, Box<dyn Any + Send + Sync>, Memo);
 
 impl Run {
     fn new(parts: Parts) -> Self {
@@ -55,7 +61,26 @@ impl Run {
             }
         }
         let basis = basis.unwrap_or(Basis::NEVER);
-        Self { parts, count, width, height, casts_doubt, contents, basis, memo: Memo::default() }
+        Self {
+            parts,
+            count,
+            width,
+            height,
+            casts_doubt,
+            contents,
+            basis,
+            memo: Memo::default(),
+            clean_under: AtomicU64::new(0),
+        }
+    }
+
+    pub(super) fn of(entries: impl ExactSizeIterator<Item = Entry>) -> Self {
+        if entries.len() <= FAN_OUT {
+            return Self::new(Parts::Entries(entries.collect()));
+        }
+        let mut builder = RunBuilder::default();
+        entries.for_each(|entry| builder.push_entry(entry));
+        builder.finish()
     }
 
     /// Thin runs are rebuilt, not reused, so that they merge with their neighbours.
@@ -71,15 +96,43 @@ impl Run {
         self.count as usize
     }
 
-    /// The value remembered under `key`, computed on first use. It must not depend on where the run lies.
-    pub fn memo<T: Any + Send + Sync>(&self, key: u64, compute: impl FnOnce() -> T) -> &T {
+    /// As [`Run::memo`], for a search that seldom finds anything.
+    pub fn memo_found<T: Any + Send + Sync>(
+        &self,
+        key: u64,
+        search: impl FnOnce() -> Option<Arc<T>>,
+    ) -> Option<Arc<T>> {
+        let key = key | 1;
+        if self.clean_under.load(Relaxed) == key {
+            return None;
+        }
+        if let Ok(known) = self.recall::<Option<Arc<T>>>(key) {
+            return known.clone();
+        }
+        match search() {
+            None if self.clean_under.compare_exchange(0, key, Relaxed, Relaxed).is_ok() => None,
+            found => self.memo(key, || found).clone(),
+        }
+    }
+
+    /// The value under `key`, or else the end of the chain.
+    fn recall<T: Any>(&self, key: u64) -> Result<&T, &Memo> {
         let mut slot = &self.memo;
         while let Some(cell) = slot.0.get() {
             match cell.1.downcast_ref() {
-                Some(value) if cell.0 == key => return value,
+                Some(value) if cell.0 == key => return Ok(value),
                 _ => slot = &cell.2,
             }
         }
+        Err(slot)
+    }
+
+    /// The value remembered under `key`, computed on first use. It must not depend on where the run lies.
+    pub fn memo<T: Any + Send + Sync>(&self, key: u64, compute: impl FnOnce() -> T) -> &T {
+        let mut slot = match self.recall(key) {
+            Ok(known) => return known,
+            Err(end) => end,
+        };
         // Computing may add cells, and so may another thread: append wherever the chain ends by then.
         let mut cell = Box::new((key, Box::new(compute()) as Box<dyn Any + Send + Sync>, Memo::default()));
         while let Err(refused) = slot.0.set(cell) {

@@ -29,12 +29,18 @@ impl<'a> Source<'a> {
     /// The rest of the chunk that holds `at`; empty at the end of the text.
     #[inline]
     fn rest(&mut self, at: usize) -> &'a [u8] {
-        if at.wrapping_sub(self.chunk_start) >= self.chunk.len() {
-            if at >= self.end {
-                return &[];
-            }
-            (self.chunk, self.chunk_start, _, _) = self.text.chunk_at_byte(at);
+        match self.chunk.as_bytes().get(at.wrapping_sub(self.chunk_start)..) {
+            Some(rest) if !rest.is_empty() => rest,
+            _ => self.rest_of_another_chunk(at),
         }
+    }
+
+    #[cold]
+    fn rest_of_another_chunk(&mut self, at: usize) -> &'a [u8] {
+        if at >= self.end {
+            return &[];
+        }
+        (self.chunk, self.chunk_start, _, _) = self.text.chunk_at_byte(at);
         &self.chunk.as_bytes()[at - self.chunk_start..]
     }
 

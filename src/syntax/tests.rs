@@ -71,6 +71,18 @@ proptest! {
     }
 
     #[test]
+    fn the_quick_way_through_plain_text_gives_the_full_parsers_tree(text in any_text(), keystrokes in keystrokes(2), is_edited: bool) {
+        let mut text = ropey::Rope::from(text);
+        for keystroke in keystrokes.iter().filter(|_| is_edited) {
+            keystroke.on(&text).apply(&mut text, &mut Changes::default());
+        }
+        // With an old tree, even one of which nothing is left, every entry is read in full.
+        let mut all = Changes::default();
+        all.record(crate::text::Span::new(0, 2), text.len_bytes());
+        fuzzing::reparsed(&Document::parse("[]"), &text, &all);
+    }
+
+    #[test]
     fn an_edited_tree_equals_a_fresh_one(text in any_text(), bursts in prop::collection::vec(keystrokes(2), 1..8)) {
         let mut document = Document::parse(&text);
         for burst in bursts {

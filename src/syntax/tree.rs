@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use foldhash::{HashSet, HashSetExt};
 use smol_str::SmolStr;
 
 use super::fault::{Fault, bracket_cost};
+use super::place::Entries;
 use super::reuse::Basis;
-use super::run::Run;
+use super::run::{Parts, Run};
 
 /// A value and the number of bytes it takes.
 #[derive(Clone, Debug)]
@@ -103,6 +105,11 @@ impl Contents {
 }
 
 impl Container {
+    /// One whose own brackets and entries have no fault.
+    pub(super) fn sound(entries: Run, is_object: bool) -> Self {
+        let shadowed = if is_object { shadowed_members(&entries) } else { Box::default() };
+        Self { entries, opener: 1, cut_off: false, integrity: Integrity::Whole, faults: Box::default(), shadowed }
+    }
     pub(super) fn contents(&self) -> Contents {
         let inner = self.entries.contents;
         inner.with(Contents {
@@ -115,6 +122,7 @@ impl Container {
 }
 
 impl Entry {
+    #[inline]
     pub(super) fn contents(&self) -> Contents {
         let own = self.faults.as_ref().map_or_else(Contents::default, |faults| Contents {
             faults: true,
@@ -129,4 +137,19 @@ impl Entry {
         self.faults.iter().flat_map(|faults| faults.iter()).any(Fault::may_hide_entries)
             || self.node.container().is_some_and(|inner| inner.integrity == Integrity::Guessed)
     }
+}
+
+/// The members that a later one with the same key replaces.
+fn shadowed_members(entries: &Run) -> Box<[u32]> {
+    if let Parts::Entries(few) = &entries.parts
+        && (1..few.len()).all(|index| few[..index].iter().all(|earlier| earlier.key != few[index].key))
+    {
+        return Box::default();
+    }
+    let keys: Vec<Option<&str>> = Entries::new(entries).map(|entry| entry.key.as_deref()).collect();
+    let mut later = HashSet::with_capacity(keys.len());
+    let mut shadowed: Vec<u32> =
+        (0..entries.count).rev().filter(|&index| keys[index as usize].is_some_and(|key| !later.insert(key))).collect();
+    shadowed.reverse();
+    shadowed.into()
 }

@@ -26,6 +26,9 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         LISTS.select(root).places.into_iter().flat_map(|list| Graph::of(list).findings()).collect()
     }));
     findings.extend(COMPLETED.get(STATUSES.digest(root), root, || {
+        if !STATUSES.may_select(root, "completed") {
+            return Vec::new();
+        }
         let completed = STATUSES.select(root).places.into_iter().filter(|status| status.as_str() == Some("completed"));
         let finding = |status: Place| {
             Finding::warning(
