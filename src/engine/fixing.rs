@@ -147,7 +147,7 @@ fn apply(file: &File, round: &[Fix]) -> Content {
     for fix in round {
         match &fix.change {
             Change::Edit(own) => edits.extend(own.iter().cloned()),
-            Change::Replace(text) => content.document = Document::parse(text),
+            Change::Replace(text) => content.document = Document::new((**text).clone()),
             Change::Create { text, .. } => content.document = Document::parse(text),
             Change::Reencode => content.marked_as = None,
             Change::Checkpoint => {}

@@ -74,7 +74,7 @@ impl Recovery<'_> {
                 "Back up this file and restore it from {} ({values}); changes since then are lost",
                 version.origin
             );
-            Fix::new(Action::Restore, safety, title, Change::Replace(version.document.text().to_string().into()))
+            Fix::new(Action::Restore, safety, title, Change::replace(version.document.text().clone()))
         }));
         if !is_readable {
             whole.extend(self.fresh_start(document));
@@ -97,7 +97,7 @@ impl Recovery<'_> {
             }
             _ => return None,
         };
-        Some(Fix::new(action, Safety::Unsafe, title, Change::Replace(text.into())))
+        Some(Fix::new(action, Safety::Unsafe, title, Change::replace(text)))
     }
 
     /// The previous version, and then the newest backup, as far as each is a document of this kind.

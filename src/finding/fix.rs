@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Document, Place};
@@ -49,7 +50,7 @@ impl Safety {
 pub enum Change {
     Edit(Arc<[TextEdit]>),
     /// Replaces the whole text, after a backup.
-    Replace(Arc<str>),
+    Replace(Arc<Rope>),
     /// Creates a file.
     Create {
         path: PathBuf,
@@ -59,6 +60,12 @@ pub enum Change {
     Reencode,
     /// Makes a Framework Developer checkpoint.
     Checkpoint,
+}
+
+impl Change {
+    pub fn replace(text: impl Into<Rope>) -> Self {
+        Self::Replace(Arc::new(text.into()))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ropey::Rope;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url, WorkspaceEdit};
@@ -159,7 +160,7 @@ impl Task<'_> {
         let backup = if fix.safety == Safety::Safe { Backup::IfBroken } else { Backup::Always };
         match fix.change {
             Change::Edit(edits) => self.change_to(&snapshot.document.edited(&edits), backup),
-            Change::Replace(text) => self.change_to(&Document::parse(&text), Backup::Always),
+            Change::Replace(text) => self.change_to(&Document::new(Rope::clone(&text)), Backup::Always),
             Change::Create { path, text } => {
                 confine(session, &path, Some(&snapshot.subject.project))?;
                 let subject = session.disk.identify(&path);

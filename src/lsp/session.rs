@@ -164,7 +164,10 @@ impl Session {
         let file = buffer.as_ref().map_or_else(|| self.disk.file(path), |buffer| self.content(&subject, buffer));
         let document = buffer.as_ref().map_or_else(|| file.shown(), |buffer| buffer.document());
         let text = buffer.as_ref().map_or(document.text(), |buffer| &buffer.text).clone();
-        subject.is_ours(Some(&document)).then_some(Snapshot { subject, buffer, file, document, text })
+        // Under a name that other tools use too, a wrecked file is known by what it was.
+        let was_ours = || self.last_good.previous(path).is_some_and(|good| subject.is_ours(Some(&good.document)));
+        let is_ours = subject.is_ours(Some(&document)) || !document.faults().is_empty() && was_ours();
+        is_ours.then_some(Snapshot { subject, buffer, file, document, text })
     }
 
     fn content(&self, subject: &Subject, buffer: &Buffer) -> File {

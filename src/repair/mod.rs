@@ -7,7 +7,7 @@ mod salvage;
 mod tests;
 
 use crate::finding::{Action, Fix, Safety};
-use crate::syntax::{Document, Fault, FaultKind, Place};
+use crate::syntax::{Document, Fault, FaultKind, Place, Run};
 use crate::text::{Span, TextEdit, count, edits_between};
 
 /// Mending one fault can uncover another, as a dropped entry leaves a trailing comma.
@@ -142,8 +142,15 @@ fn disjoint(mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
 
 /// How many scalars and empty containers a value holds.
 pub fn values_in(place: Place) -> usize {
-    match place.count() {
-        0 => usize::from(place.is_readable() && !place.is_cut_off()),
+    // An editor asks for fixes after each keystroke, so the count of a long list is remembered.
+    fn in_run(run: &Run) -> usize {
+        let own = || if run.is_leaf() { run.places(0, 0).map(values_in).sum() } else { 0 };
+        run.memo(0, || ValueCount(run.branches().map(|(_, _, inner)| in_run(inner)).sum::<usize>() + own())).0
+    }
+    struct ValueCount(usize);
+    match place.run() {
+        _ if place.count() == 0 => usize::from(place.is_readable() && !place.is_cut_off()),
+        Some((_, run)) if !run.is_leaf() && !place.has_duplicate_keys() => in_run(run),
         _ => place.entries().map(values_in).sum(),
     }
 }

@@ -48,6 +48,20 @@ fn a_corrupted_file_is_offered_its_last_good_content_before_a_reset() {
 }
 
 #[test]
+fn a_wrecked_file_under_a_shared_name_is_known_by_what_it_was() {
+    let project = Project::new();
+    let stories = json!({"userStories": [{"id": "US-1", "title": "Log in", "passes": false}]});
+    project.write_json("prd.json", &stories).write("other/prd.json", "{\"goals\": []}");
+    let mut editor = start(&project);
+    project.write("other/prd.json", "Done!").write("prd.json", "Done!");
+    expect(&mut editor, "prd.json", &["syntax"]);
+    editor.open_from_disk("prd.json");
+    editor.act("prd.json", "restore");
+    assert_eq!(parsed(&editor, "prd.json"), stories);
+    assert!(!editor.published.contains_key(&project.path("other/prd.json")));
+}
+
+#[test]
 fn a_deleted_file_loses_its_diagnostics_and_can_be_restored() {
     let project = Project::agentful();
     project.write_json(DECISIONS, &fixture_with("agentful-decisions", &[("/decisions/1/id", json!("decision-001"))]));

@@ -115,7 +115,7 @@ impl StateFile {
         let fix = fixes.into_iter().find(|fix| fix.safety < Safety::Choice)?;
         let mended = match &fix.change {
             Change::Edit(edits) => document.edited(edits),
-            Change::Replace(text) => Document::parse(text),
+            Change::Replace(text) => Document::new((**text).clone()),
             _ => return None,
         };
         let is_reset = matches!(fix.action, Action::BackupAndReset | Action::Initialize);

@@ -79,7 +79,7 @@ fn fix(file: &CheckedFile, fix: &Fix, given: &mut HashSet<*const ()>) -> Option<
             edits.iter().map(|edit| replacement(edit.span, &edit.text)).collect()
         }
         Change::Replace(text) if given.insert(Arc::as_ptr(text).cast()) => {
-            vec![replacement(file.document.span(), text)]
+            vec![replacement(file.document.span(), &text.to_string())]
         }
         _ => return None,
     };

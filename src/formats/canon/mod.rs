@@ -67,7 +67,7 @@ impl Delta {
             self.seq,
             file_name(&self.path)
         );
-        Some(Fix::new(Action::Restore, Safety::Unsafe, title, Change::Replace(text.into())))
+        Some(Fix::new(Action::Restore, Safety::Unsafe, title, Change::replace(text)))
     }
 }
 
