@@ -83,15 +83,22 @@ pub fn alternatives(document: &Document, fault: &Fault) -> Vec<Fix> {
 /// The document inside a root string, which comes of serialising twice.
 pub fn inner_document(document: &Document) -> Option<Document> {
     let inner = Document::parse(document.sound_root()?.as_str()?);
-    let is_document = inner.sound_root()?.run().is_some() || inner_document(&inner).is_some();
+    // A sentence may hold brackets too, so a broken one must start as a document does.
+    let starts_well = |root: Place| root.opener() == Span::new(0, 1) && root.nth(0).is_some_and(Place::is_readable);
+    let is_document = inner.sound_root().is_some_and(|root| root.run().is_some())
+        || inner.root().is_some_and(starts_well)
+        || inner_document(&inner).is_some();
     is_document.then_some(inner)
 }
 
 fn round(document: &Document) -> Option<Round> {
-    let root = document.root()?;
+    let Some(root) = document.root() else {
+        let escaped = document.faults().iter().find(|fault| fault.kind == FaultKind::Escaped)?;
+        return Some(Round { edits: escaped.edits.clone(), risks: Vec::new() });
+    };
     if let Some(inner) = inner_document(document) {
         let style = crate::finding::Style::of(document);
-        let text = inner.slice(inner.root()?.span()).replace("\r\n", "\n").replace('\n', style.line_end);
+        let text = inner.slice(inner.span()).trim_ascii().replace("\r\n", "\n").replace('\n', style.line_end);
         return Some(Round { edits: vec![TextEdit::replace(root.span(), text)], risks: Vec::new() });
     }
     if document.faults().iter().any(|fault| matches!(fault.kind, FaultKind::Conflict | FaultKind::ConflictEnd)) {
@@ -102,6 +109,7 @@ fn round(document: &Document) -> Option<Round> {
     let kept = std::cell::LazyCell::new(|| values(values_in(root)));
     let lone_bracket = brackets::lone_fault(document);
     for fault in document.faults().iter().filter(|fault| !fault.kind.is_cut() && fault.span.start < dropped) {
+        let whole_item = elided_item(document, fault);
         let (edits, risk) = match (fault.kind, &fault.edits[..]) {
             (_, []) => return None,
             (FaultKind::TwoDocuments, [earlier, _]) => {
@@ -113,9 +121,10 @@ fn round(document: &Document) -> Option<Round> {
                 let bytes = count(tail.span.len(), "byte", "bytes");
                 (&fault.edits[..], format!("Keep the document ({}) and drop the {bytes} after it", *kept))
             }
-            (FaultKind::Placeholder, edits) => {
-                (edits, format!("Keep the {} written and drop each '...'; what it stood for stays lost", *kept))
-            }
+            (FaultKind::Placeholder, edits) => (
+                whole_item.as_ref().map_or(edits, std::slice::from_ref),
+                format!("Keep the {} written and drop each placeholder; what it stood for stays lost", *kept),
+            ),
             (kind, edits) => (edits, format!("{} (a guess)", kind.remedy())),
         };
         round.edits.extend(edits.iter().filter(|edit| edit.span.end <= dropped).cloned());
@@ -126,6 +135,14 @@ fn round(document: &Document) -> Option<Round> {
     let closers = usize::from(root.is_cut_off());
     round.edits.rotate_left(closers);
     Some(round)
+}
+
+/// The removal of an item that is only `{...}`. As `{}` it would be an entry that nobody wrote.
+fn elided_item(document: &Document, fault: &Fault) -> Option<TextEdit> {
+    let trail = (fault.kind == FaultKind::Placeholder).then(|| document.trail(fault.span.start))?;
+    let &[list, item] = trail.last_chunk()?;
+    (list.is_array() && item.is_object() && item.count() == 0 && !item.is_cut_off())
+        .then(|| TextEdit::delete(item.slot()))
 }
 
 /// The edits that [`Document::edited`] would apply, in order. Editors refuse overlapping ones.

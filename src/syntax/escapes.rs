@@ -128,11 +128,18 @@ impl LiteralBackslashes {
         };
         let first = letters.first().map_or(first_invalid, |&letter| letter.min(first_invalid));
         let is_share = raw.starts_with("\\\\") && pairs == 1;
-        let is_path = ends_with_drive(&raw[..first]) || is_share || !raw.contains([' ', '+', '*', '^', '$', '[']);
+        let starts_name = |&at: &usize| raw[at + 1..].chars().next().is_none_or(|c| c.is_alphanumeric() || c == '.');
+        let is_relative = !raw.contains([' ', ':', '+', '*', '^', '$', '[']) && invalid.iter().all(starts_name);
+        let is_path = ends_with_drive(&raw[..first]) || is_share || is_relative;
         if is_path {
-            // After a space or a full stop, `\n` may well be a line break.
+            // Where a sentence ends or starts, `\n` may well be a line break.
+            let first_space = raw.find(' ');
             let may_be_break = |&at: &usize| {
-                raw[..at].ends_with([' ', ',', '!', '?']) || raw[..at].ends_with('.') && raw[..at].contains(' ')
+                raw[..at].ends_with([' ', ',', '!', '?'])
+                    || raw[..at].ends_with('.') && first_space.is_some_and(|space| space < at)
+                    || raw[at..]
+                        .strip_prefix("\\n")
+                        .is_some_and(|rest| rest.starts_with(|c: char| c.is_uppercase() || " -\\".contains(c)))
             };
             let certain = !letters.iter().any(may_be_break);
             let mut stretches: Vec<Span> = invalid.iter().chain(&letters).map(|&at| Span::new(at, at + 1)).collect();

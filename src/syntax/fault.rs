@@ -53,6 +53,8 @@ pub enum FaultKind {
     NulPadding,
     NulHole,
     Prose,
+    /// Every quote of the document has a backslash before it.
+    Escaped,
     WrittenTwice,
     TwoDocuments,
     Appended,
@@ -114,7 +116,7 @@ impl FaultKind {
             InnerQuotes => ("The quotes inside this string are not escaped", "Escape the inner quotes"),
             RawLineBreak => ("This string runs over a line break, which must be written \\n", "Escape the line breaks"),
             Placeholder => (
-                "This '...' stands for entries that were not written; they may be lost",
+                "This placeholder stands for entries that were not written; they may be lost",
                 "Drop the placeholder; the entries it stood for stay lost",
             ),
             Conflict | ConflictEnd => ("A merge conflict was left unresolved", ""),
@@ -124,6 +126,9 @@ impl FaultKind {
                 "Drop the NUL bytes; what they replaced stays lost",
             ),
             Prose => ("Prose was saved with the document", "Remove the prose around the document"),
+            Escaped => {
+                ("The whole document is escaped as if inside a string; it was encoded twice", "Decode the document")
+            }
             WrittenTwice => ("The same document was written twice", "Remove the second copy"),
             TwoDocuments => {
                 ("A second, different document follows the first; it was probably appended instead of replacing it", "")

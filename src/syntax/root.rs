@@ -33,6 +33,9 @@ impl Parser<'_> {
         if let Some(scalar) = self.lone_scalar(first) {
             return Ok(Some((first, scalar)));
         }
+        if self.is_escaped(first) {
+            return Ok(None);
+        }
         let headless = self.token(first) == Token::Member;
         let Some(start) = Some(first).filter(|_| headless).or_else(|| self.document_start(first)) else {
             self.faults.clear();
@@ -65,6 +68,21 @@ impl Parser<'_> {
             self.faults.truncate(first_fault);
         }
         whole.map(|(end, value)| Node::new(end - start, value))
+    }
+
+    /// Reports a document at `start` that reads as the inside of a JSON string.
+    fn is_escaped(&mut self, start: usize) -> bool {
+        let quote = self.source.find_before(start, start + 200, |byte| !is_space(byte) && !b"{[\\nrt".contains(&byte));
+        if !matches!(self.source.byte(start), Some(b'{' | b'[')) || !self.source.starts_with(quote - 1, "\\\"") {
+            return false;
+        }
+        let whole = Span::new(start, self.content_end(self.source.text.len_bytes()));
+        let raw = self.source.slice(whole);
+        // Its own line breaks and tabs may have been left as they were.
+        let string = format!("\"{}\"", raw.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"));
+        let Ok(text) = serde_json::from_str::<String>(&string) else { return false };
+        self.report(FaultKind::Escaped, Span::new(quote - 1, quote + 1), true, [TextEdit::replace(whole, text)]);
+        true
     }
 
     /// The first bracket that starts a line, or failing that, one that starts a member.

@@ -15,11 +15,21 @@ pub(super) struct Source<'a> {
     pub seen: usize,
     /// The last stretch that [`Source::ends_text`] found blank, so that it is not scanned for each NUL in it.
     blank: Span,
+    /// Likewise for [`Source::line_end`], which each `//` on a long line asks for.
+    line: Span,
 }
 
 impl<'a> Source<'a> {
     pub fn new(text: &'a Rope) -> Self {
-        Self { text, end: text.len_bytes(), chunk: "", chunk_start: 0, seen: 0, blank: Span::default() }
+        Self {
+            text,
+            end: text.len_bytes(),
+            chunk: "",
+            chunk_start: 0,
+            seen: 0,
+            blank: Span::default(),
+            line: Span::default(),
+        }
     }
 
     pub fn looked_up_to(&mut self, end: usize) {
@@ -100,7 +110,11 @@ impl<'a> Source<'a> {
     }
 
     pub fn line_end(&mut self, at: usize) -> usize {
-        self.find(at, is_line_end)
+        if !(self.line.start..self.line.end).contains(&at) {
+            self.line = Span::new(at, self.find(at, is_line_end));
+        }
+        self.looked_up_to(self.line.end + 1);
+        self.line.end
     }
 
     /// Whether only spaces lie between `at` and the end of its line.

@@ -304,7 +304,7 @@ impl Parser<'_> {
         }
         let end = start + 1 + text.len();
         let whole_line = raw[text.len()..].trim_matches([' ', '\t', ',']).is_empty();
-        let mistyped = text.strip_suffix(['”', '“']).filter(|rest| !rest.contains(['“', '”', '„']));
+        let mistyped = text.strip_suffix(['”', '“']).filter(|rest| rest.matches(['“', '”', '„']).count() % 2 == 0);
         let mut reading = escapes::read(mistyped.unwrap_or(text), start + 1, Quotes::Double);
         reading.edits.push(TextEdit::replace(Span::new(start + 1 + mistyped.unwrap_or(text).len(), end), "\""));
         let kind = if mistyped.is_some() { FaultKind::CurlyQuotes } else { FaultKind::MissingQuote };

@@ -90,9 +90,7 @@ impl Parser<'_> {
             },
             b'/' | b'#' => {
                 let end = self.comment_end(start)?;
-                let text = self.source.slice(Span::new(start, end));
-                let elides =
-                    ["...", "…"].iter().any(|dots| text.trim_start_matches(['/', '*', '#', ' ']).starts_with(dots));
+                let elides = stands_for_entries(&self.source.slice(Span::new(start, end)));
                 (if elides { FaultKind::Placeholder } else { FaultKind::Comment }, end, !elides)
             }
             b'<' | b'=' | b'|' | b'>' => return self.conflict_marker(next),
@@ -175,6 +173,16 @@ impl Parser<'_> {
         self.report(kind, Span::new(start, end), false, []);
         Some(end)
     }
+}
+
+/// Whether a comment says that entries were left out, as `// ... as before` and `// other tasks omitted` do.
+fn stands_for_entries(comment: &str) -> bool {
+    let text = comment.trim_start_matches(['/', '*', '#', ' ']).to_lowercase();
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+    text.starts_with("...")
+        || text.starts_with('…')
+        || mentions(&["existing ", "previous ", "remaining ", "other ", "more ", "rest of "])
+            && mentions(&["...", "…", "unchanged", "omitted", "as before"])
 }
 
 pub(super) fn is_invisible(character: char) -> bool {

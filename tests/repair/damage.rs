@@ -311,6 +311,10 @@ pub const WHOLE: &[Kind] = &[
     kind("encoded twice", Mend::Safe, "encoded twice", |sample, spot| {
         replace(Some(spot.span.clone()).filter(|_| spot.depth == 0)?, json!(sample.text.trim_end()).to_string())
     }),
+    kind("escaped throughout", Mend::Safe, "encoded twice", |sample, spot| {
+        let string = json!(sample.text.trim_end()).to_string();
+        replace(Some(spot.span.clone()).filter(|_| spot.depth == 0)?, &string[1..string.len() - 1])
+    }),
     kind("Python dictionary", Mend::Safe, "not single", python_dictionary),
     kind("cut in a value", Mend::Unsafe, "cut off", |sample, spot| cut(sample, middle(sample, spot), "")),
     kind("cut after an entry", Mend::Unsafe, "cut off", |sample, spot| cut(sample, comma(sample, spot)?.end, "")),
