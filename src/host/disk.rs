@@ -64,6 +64,10 @@ impl Disk {
         read::as_file(&read::bytes(path))
     }
 
+    pub fn already_read(&self, path: &Path) -> Option<File> {
+        self.files.known(&path.into())
+    }
+
     /// The file at `path`. If it holds the text of `likely`, the two share one tree.
     pub fn file_like(&self, path: &Path, likely: &Document) -> File {
         self.files.get(path.into(), || match read::bytes(path) {

@@ -106,6 +106,16 @@ impl Buffer {
         })
     }
 
+    /// Takes the tree of `other` if that has the same text, as the file on disk has when it is opened.
+    pub fn share_tree(&self, other: &Document) {
+        if self.parsed.get().is_none() && !self.is_too_large && other.span().len() > 0 && *other.text() == self.text {
+            self.parsed.get_or_init(|| {
+                *self.start() = Start::Taken;
+                other.clone()
+            });
+        }
+    }
+
     /// The mark at the start of the text. Most editors hide it from us.
     pub fn byte_order_mark(&self) -> Option<Span> {
         (self.text.get_char(0) == Some(BYTE_ORDER_MARK)).then(|| Span::new(0, BYTE_ORDER_MARK.len_utf8()))

@@ -161,6 +161,9 @@ impl Session {
     /// The file at `path`, from `buffer` or else from disk, if it is ours.
     pub fn snapshot(&self, path: &Path, buffer: Option<Arc<Buffer>>) -> Option<Snapshot> {
         let subject = self.disk.identify(path)?;
+        if let Some(opened) = buffer.as_ref().filter(|buffer| !buffer.is_edited) {
+            self.disk.already_read(path).iter().filter_map(File::document).for_each(|saved| opened.share_tree(saved));
+        }
         let file = buffer.as_ref().map_or_else(|| self.disk.file(path), |buffer| self.content(&subject, buffer));
         let document = buffer.as_ref().map_or_else(|| file.shown(), |buffer| buffer.document());
         let text = buffer.as_ref().map_or(document.text(), |buffer| &buffer.text).clone();
