@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::strategies::*;
 use super::*;
 use crate::fuzzing;
-use crate::text::Changes;
+use crate::text::{Changes, Span, TextEdit, apply_edits};
 
 fn kinds(text: &str) -> Vec<FaultKind> {
     Document::parse(text).faults().iter().map(|fault| fault.kind).collect()
@@ -80,6 +80,24 @@ proptest! {
         let mut all = Changes::default();
         all.record(crate::text::Span::new(0, 2), text.len_bytes());
         fuzzing::reparsed(&Document::parse("[]"), &text, &all);
+    }
+
+    #[test]
+    fn a_long_list_with_brackets_typed_and_taken_back_equals_a_fresh_parse(
+        layout: u8,
+        steps in prop::collection::vec((any::<prop::sample::Index>(), "[\\[\\]{}\", \n]?", any::<bool>()), 1..6),
+    ) {
+        let list = vec![serde_json::json!({"a": [1]}); 24];
+        let mut document = Document::parse(&laid_out(&serde_json::json!({"in": {"list": list}, "z": 0}), layout));
+        for (at, typed, is_taken_back) in steps {
+            let at = at.index(document.text().len_bytes());
+            let edit = TextEdit::replace(Span::new(at, at + usize::from(typed.is_empty())), typed);
+            let undo = TextEdit::replace(Span::new(at, at + edit.text.len()), document.slice(edit.span));
+            for edit in [edit].into_iter().chain(is_taken_back.then_some(undo)) {
+                let (text, changes) = apply_edits(document.text(), &[edit]);
+                document = fuzzing::reparsed(&document, &text, &changes);
+            }
+        }
     }
 
     #[test]
