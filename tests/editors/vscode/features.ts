@@ -103,6 +103,7 @@ export function testFeatures(codeServer: () => CodeServer): void {
     await vscode.lens("Validate and stamp").waitFor();
     await vscode.runCommand("Stateward: Stamp Result");
     await becomes(() => vscode.status(), "result: valid");
+    await vscode.lens("no problems").waitFor();
     await vscode.save();
     await comesToMatch(() => project.read(RESULT), /"evidence": "Exit 0: VALID RESULT CONTRACT: docs\/agent-results/);
   });
