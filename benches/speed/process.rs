@@ -85,7 +85,7 @@ fn circle(modules: usize) -> String {
     let model = fixture("framework-state")["modules"][0].clone();
     let module = |number: usize| {
         let mut module = model.clone();
-        (module["id"], module["dependencies"]) =
+        (module["name"], module["dependencies"]) =
             (json!(format!("module-{number}")), json!([format!("module-{}", (number + 1) % modules)]));
         module
     };
