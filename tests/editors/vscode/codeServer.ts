@@ -91,6 +91,8 @@ export class CodeServer {
   setUserSettings(settings: object): void {
     const all = { ...QUIET_SETTINGS, "security.workspace.trust.enabled": false, ...settings };
     this.home.write("data/User/settings.json", JSON.stringify(all));
+    // This is a remote window, which takes a path on the server's machine only from that machine's settings.
+    this.home.write("data/Machine/settings.json", JSON.stringify(settings));
   }
 
   async stop(): Promise<void> {
