@@ -86,7 +86,8 @@ fn one_character_in_ten_thousand_messages_costs_about_one_message() {
         let findings = described(&subject, document, &nowhere).len();
         (findings, *read, VALUES_CHECKED.get() - before)
     };
-    let parsed = entries_read_by(|| Document::parse(&text));
+    // Work is counted by thread, and a document that was never edited is checked on two.
+    let parsed = entries_read_by(|| Document::parse(&text).edited(&[]));
     let (_, read, checked) = work(&parsed);
     assert!(read >= 10_000 && checked >= 10_000, "{read} read, {checked} checked");
 

@@ -10,7 +10,7 @@ use super::manifest::{Glob, Manifest, SharedName};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Check, Checker, duplicate_keys};
 use crate::schema::Schema;
-use crate::syntax::{Document, FaultKind};
+use crate::syntax::{Document, FaultKind, STACK_BYTES};
 use crate::workspace::{Memory, relative_text};
 
 type LazySchema = LazyLock<Arc<Schema>, Box<dyn FnOnce() -> Arc<Schema> + Send>>;
@@ -91,15 +91,22 @@ impl Format {
 
     /// Runs the schema and every rule.
     pub fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
-        self.schema().check(check.root, findings);
-        if check.root.run().is_none() {
-            return;
+        let (schema, root) = (self.schema(), check.root);
+        if root.run().is_none() {
+            return schema.check(root, findings);
         }
+        let mut declared = Vec::new();
+        std::thread::scope(|scope| {
+            // If the system has no thread to give, the schema's check does this work itself.
+            if check.document.is_large_and_new() {
+                drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || schema.prepare(root)));
+            }
+            self.manifest.rules.check(check, &mut declared);
+        });
+        schema.check(root, findings);
         // A value that the schema has faulted is not faulted again by a rule that builds on it.
         let faulted: foldhash::HashSet<_> =
             findings.iter().filter(|finding| finding.missing.is_none()).map(|finding| finding.span).collect();
-        let mut declared = Vec::new();
-        self.manifest.rules.check(check, &mut declared);
         let builds_on_fault = |finding: &Finding| {
             faulted.contains(&finding.span)
                 || finding.related.iter().any(|other| other.file.is_none() && faulted.contains(&other.span))

@@ -126,6 +126,8 @@ impl LanguageServer for Server {
     async fn initialized(&self, _: InitializedParams) {
         if let Some((session, jobs)) = self.session.get().zip(self.jobs.lock().ok().and_then(|mut jobs| jobs.take())) {
             live::start(session.clone(), jobs);
+            // The manifests are read while the editor is still sending its first file.
+            tokio::task::spawn_blocking(crate::formats::built_in);
         }
     }
 

@@ -15,6 +15,7 @@ use super::session::Session;
 use super::view::{Git, View};
 use crate::config::{self, Config, Problem};
 use crate::host::{GitChange, Watcher, discover};
+use crate::syntax::STACK_BYTES;
 
 /// A write is several events, and the file is empty after the first.
 const QUIET: Duration = Duration::from_millis(30);
@@ -87,7 +88,7 @@ pub fn start(session: Arc<Session>, jobs: Receiver<Job>) {
             }
         }
     };
-    if let Err(error) = std::thread::Builder::new().stack_size(super::STACK_BYTES).spawn(run) {
+    if let Err(error) = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run) {
         super::transport::log(&format!("files that are not open will not be checked: {error}"));
     }
 }

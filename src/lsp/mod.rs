@@ -28,11 +28,9 @@ use tower_lsp::LspService;
 use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
+use crate::syntax::STACK_BYTES;
 use handlers::Server;
 use transport::{Incoming, send};
-
-/// A tree is walked by recursion, to the depth limit, through a schema that may nest too.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Enough that a few large files leave room for the small ones.
 const MOST_WORKERS: usize = 8;

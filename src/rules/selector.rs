@@ -259,15 +259,41 @@ fn long_run(container: Place<'_>) -> Option<&Run> {
     container.run().map(|(_, run)| run).filter(|run| !run.is_leaf() && !container.has_duplicate_keys())
 }
 
-fn digest(steps: &[Step], from: Place) -> u64 {
-    fn of_entries<'a>(steps: &[Step], entries: impl Iterator<Item = Place<'a>>) -> u64 {
-        entries.fold(0, |sum, entry| {
-            mix((sum, entry.index(), entry.key(), Step::after_scan(steps, entry).map(|rest| digest(rest, entry))))
+/// What the steps select in the entries of a leaf. Both parts are made in one visit, while the entries
+/// are in the processor's cache.
+struct Leaf {
+    digest: u64,
+    id_hashes: Vec<u64>,
+}
+
+impl Leaf {
+    fn of<'r>(steps: &[Step], key: u64, run: &'r Run) -> &'r Self {
+        run.memo(key, || {
+            let mut id_hashes = Vec::with_capacity(run.count());
+            id_hashes_of_entries(steps, run.places(0, 0), &mut id_hashes);
+            Self { digest: digest_of_entries(steps, run.places(0, 0)), id_hashes }
         })
     }
+}
+
+fn digest_of_entries<'a>(steps: &[Step], entries: impl Iterator<Item = Place<'a>>) -> u64 {
+    entries.fold(0, |sum, entry| {
+        mix((sum, entry.index(), entry.key(), Step::after_scan(steps, entry).map(|rest| digest(rest, entry))))
+    })
+}
+
+fn id_hashes_of_entries<'a>(steps: &[Step], entries: impl Iterator<Item = Place<'a>>, hashes: &mut Vec<u64>) {
+    entries
+        .filter_map(|entry| Some((Step::after_scan(steps, entry)?, entry)))
+        .for_each(|(rest, entry)| id_hashes(rest, entry, hashes));
+}
+
+fn digest(steps: &[Step], from: Place) -> u64 {
     fn of_run(steps: &[Step], key: u64, run: &Run) -> u64 {
-        let of_branches = || run.branches().fold(0, |sum, (_, _, inner)| mix((sum, of_run(steps, key, inner))));
-        *run.memo(key, || if run.is_leaf() { of_entries(steps, run.places(0, 0)) } else { of_branches() })
+        if run.is_leaf() {
+            return Leaf::of(steps, key, run).digest;
+        }
+        *run.memo(key, || run.branches().fold(0, |sum, (_, _, inner)| mix((sum, of_run(steps, key, inner)))))
     }
     let kind = std::mem::discriminant(from.value());
     let Some(step) = steps.first() else { return mix((kind, from.as_id(), from.as_bool())) };
@@ -278,26 +304,17 @@ fn digest(steps: &[Step], from: Place) -> u64 {
     if !step.scans(from) {
         return mix((sum, picked || from.is_whole()));
     }
-    mix((
-        sum,
-        from.is_whole(),
-        long_run(from).map_or_else(|| of_entries(steps, from.entries()), |run| of_run(steps, mix(steps), run)),
-    ))
+    let scanned = match long_run(from) {
+        Some(run) => of_run(steps, mix(steps), run),
+        None => digest_of_entries(steps, from.entries()),
+    };
+    mix((sum, from.is_whole(), scanned))
 }
 
 fn id_hashes(steps: &[Step], from: Place, hashes: &mut Vec<u64>) {
-    fn of_entries<'a>(steps: &[Step], entries: impl Iterator<Item = Place<'a>>, hashes: &mut Vec<u64>) {
-        entries
-            .filter_map(|entry| Some((Step::after_scan(steps, entry)?, entry)))
-            .for_each(|(rest, entry)| id_hashes(rest, entry, hashes));
-    }
     fn of_run(steps: &[Step], key: u64, run: &Run, hashes: &mut Vec<u64>) {
         if run.is_leaf() {
-            hashes.extend(run.memo(key, || {
-                let mut own = Vec::new();
-                of_entries(steps, run.places(0, 0), &mut own);
-                own
-            }));
+            hashes.extend(&Leaf::of(steps, key, run).id_hashes);
         }
         run.branches().for_each(|(_, _, inner)| of_run(steps, key, inner, hashes));
     }
@@ -306,10 +323,9 @@ fn id_hashes(steps: &[Step], from: Place, hashes: &mut Vec<u64>) {
     match long_run(from) {
         _ if !step.scans(from) => {}
         Some(run) => of_run(steps, mix(steps), run, hashes),
-        None => of_entries(steps, from.entries(), hashes),
+        None => id_hashes_of_entries(steps, from.entries(), hashes),
     }
 }
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -83,6 +83,11 @@ impl Schema {
         }
     }
 
+    /// Works the findings out and leaves them on the tree, where [`Schema::check`] finds them.
+    pub fn prepare(self: &Arc<Self>, root: Place) {
+        self.value(root, &[0], Label::Root);
+    }
+
     /// The shapes that apply to `place`, given those its container names for it.
     pub(super) fn applying(&self, named: &[ShapeId], place: Option<Place>) -> Cow<'_, [ShapeId]> {
         if let [only] = *named

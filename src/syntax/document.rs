@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ropey::Rope;
 
+use super::ahead::WORTH_A_THREAD;
 use super::fault::{Fault, FaultKind};
 use super::place::Place;
 use super::readings::Tree;
@@ -13,12 +14,15 @@ use crate::text::{Changes, Span, TextEdit, apply_edits};
 
 pub const MAX_BYTES: usize = 128 << 20;
 pub const MAX_DEPTH: usize = 256;
+/// The stack of a thread that checks a tree: by recursion, to the depth limit, through a schema that may nest too.
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// A parsed text, valid JSON or not.
 #[derive(Clone, Debug)]
 pub struct Document {
     text: Rope,
     tree: Arc<Tree>,
+    is_reparsed: bool,
 }
 
 impl Document {
@@ -32,13 +36,22 @@ impl Document {
 
     /// Stands for a file that is too large to read.
     pub fn too_large() -> Self {
-        Self { text: Rope::new(), tree: Arc::new(Tree::failed(FaultKind::TooLarge, Span::empty(0))) }
+        Self {
+            text: Rope::new(),
+            tree: Arc::new(Tree::failed(FaultKind::TooLarge, Span::empty(0))),
+            is_reparsed: false,
+        }
     }
 
     fn read(text: Rope, old: Option<OldTree>) -> Self {
         let tree =
             if text.len_bytes() > MAX_BYTES { Self::too_large().tree } else { Arc::new(Tree::parse(&text, old)) };
-        Self { text, tree }
+        Self { text, tree, is_reparsed: old.is_some() }
+    }
+
+    /// Whether it is large and took over no remembered results, so that checking it takes a while.
+    pub fn is_large_and_new(&self) -> bool {
+        !self.is_reparsed && self.text.len_bytes() >= WORTH_A_THREAD
     }
 
     /// The document for `text`, which `changes` made of this one's.

@@ -4,6 +4,7 @@
 //! it. Both are recorded (see [`reuse`]), so an old entry is taken over exactly when reading it
 //! again would give the same result, and an edited tree always equals a fresh one.
 
+mod ahead;
 mod bare;
 mod brackets;
 mod document;
@@ -23,7 +24,7 @@ mod tree;
 mod trivia;
 mod typo;
 
-pub use document::{Document, MAX_BYTES, MAX_DEPTH};
+pub use document::{Document, MAX_BYTES, MAX_DEPTH, STACK_BYTES};
 pub use fault::{Fault, FaultKind};
 pub use place::Place;
 pub use run::Run;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::MAX_DEPTH;
+use super::ahead::Ahead;
 use super::brackets::Closer;
 use super::fault::{Fault, FaultKind, bracket_cost};
 use super::lookahead::Token;
@@ -72,6 +73,7 @@ pub(super) struct Parser<'a> {
     /// What is left of it.
     pub patience: Patience,
     plain: Plain,
+    ahead: Option<Ahead>,
 }
 
 /// What follows an entry.
@@ -96,6 +98,7 @@ impl<'a> Parser<'a> {
             layout_matters: false,
             patience,
             plain: Plain::default(),
+            ahead: None,
         }
     }
 
@@ -205,7 +208,9 @@ impl<'a> Parser<'a> {
         if self.old.is_some() || self.by_layout {
             return None;
         }
-        let (entries, end) = self.plain.read(self.source.text, start, self.frame().indent, self.stack.len())?;
+        let (text, indent, depth) = (self.source.text, self.frame().indent, self.stack.len());
+        let read_ahead = self.ahead.get_or_insert_with(|| Ahead::start(text)).take(start, indent, depth);
+        let (entries, end) = read_ahead.or_else(|| self.plain.read(text, start, indent, depth))?;
         // What comes after the closer may still show it to be a stray one.
         matches!(self.what_follows(end), Flow::End).then_some((entries, end))
     }

@@ -36,9 +36,7 @@ impl Plain {
         if start < self.failed_at.max(self.window_start) {
             return None;
         }
-        if self.window_start + self.window.len() < text.len_bytes().min(start + LONGEST) {
-            self.move_window(text, start);
-        }
+        self.move_window(text, start);
         let ahead = self.window.get(start - self.window_start..)?;
         let text = &ahead[..ahead.floor_char_boundary(LONGEST)];
         self.entries.clear();
@@ -48,7 +46,20 @@ impl Plain {
         read.map(|(run, end)| (run, start + end))
     }
 
+    /// The next `{` that is near `from`, and its column if a line ends on the way to it.
+    pub fn next_brace(&mut self, text: &Rope, from: usize) -> Option<(usize, Option<u16>)> {
+        self.move_window(text, from);
+        let ahead = self.window.get(from.checked_sub(self.window_start)?..)?;
+        let before = &ahead[..ahead.find('{')?];
+        let column = before.bytes().rev().position(|byte| matches!(byte, b'\n' | b'\r'));
+        Some((from + before.len(), column.map(|column| column as u16)))
+    }
+
+    /// Has the window hold the longest container that may start at `start`.
     fn move_window(&mut self, text: &Rope, start: usize) {
+        if self.window_start + self.window.len() >= text.len_bytes().min(start + LONGEST) {
+            return;
+        }
         let (mut chunks, first, _, _) = text.chunks_at_byte(start);
         self.window.clear();
         self.window_start = first;
