@@ -3,7 +3,7 @@
 --- Checks, completes and repairs the JSON files of coding-agent workflows.
 --- It runs beside the usual JSON server, and is silent in other JSON files.
 ---
---- Install the server with `cargo install --path .` in a checkout of stateward.
+--- Install the server with `cargo install --locked --path .` in a checkout of stateward.
 
 --- A folder that holds one of these paths is a project.
 local project_paths = {

@@ -125,7 +125,7 @@ async function adviseOnMissingServer(): Promise<void> {
   const [openSetting, showLog] = ["Open Setting", "Show Log"];
   const choice = await notify(
     "error",
-    `No stateward server runs. Install one with "cargo install --path ." in a checkout of stateward, ` +
+    `No stateward server runs. Install one with "cargo install --locked --path ." in a checkout of stateward, ` +
       `or point ${SERVER_PATH_SETTING} at one. Then run "Stateward: Restart Server".`,
     openSetting,
     showLog,
