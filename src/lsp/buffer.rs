@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use ropey::Rope;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
+use super::body::TOO_LARGE;
 use super::convert::Ruler;
-use super::transport::TOO_LARGE;
 use crate::syntax::Document;
 use crate::text::{Changes, Span, TextEdit, Unit};
 

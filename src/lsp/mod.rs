@@ -5,6 +5,7 @@
 
 mod abilities;
 mod actions;
+mod body;
 mod buffer;
 mod commands;
 mod completion;

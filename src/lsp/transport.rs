@@ -7,16 +7,10 @@ use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tower_lsp::jsonrpc::{Id, Request, Response};
 
-use crate::syntax::MAX_BYTES;
-
-/// Stands in a message for a text that is past the size limit.
-pub const TOO_LARGE: &str = "\u{fffe}too large\u{fffe}";
+use super::body;
 
 const LENGTH_HEADER: &str = "content-length:";
 const LONGEST_HEADER: u64 = 1 << 16;
-
-/// The largest text, with room for its escapes.
-const LARGEST_FRAME: usize = 3 * MAX_BYTES;
 
 pub enum Incoming {
     Call(Request),
@@ -31,8 +25,8 @@ pub fn receive() -> UnboundedReceiver<Incoming> {
     let (sender, receiver) = unbounded_channel();
     std::thread::spawn(move || {
         let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());
-        while let Ok(body) = read_frame(&mut input) {
-            if sender.send(decode(body)).is_err() {
+        while let Ok(json) = read_frame(&mut input) {
+            if sender.send(json.map_or_else(Incoming::Dropped, classify)).is_err() {
                 break;
             }
         }
@@ -53,17 +47,13 @@ pub fn log(message: &str) {
     drop(writeln!(io::stderr(), "stateward: {message}"));
 }
 
-fn read_frame(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
+/// The next frame's JSON, or why it has none. An error is the end of the input.
+fn read_frame(input: &mut impl BufRead) -> io::Result<Result<Value, String>> {
     let length = read_length(input)?;
-    let mut body = input.take(length);
-    let mut bytes = Vec::new();
-    if length > MAX_BYTES as u64 {
-        bytes = without_huge_strings(&mut body)?;
-    } else {
-        bytes.reserve_exact(length as usize);
-        body.read_to_end(&mut bytes)?;
-    }
-    if body.limit() > 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(bytes) }
+    let mut frame = input.take(length);
+    let json = body::read(&mut frame);
+    io::copy(&mut frame, &mut io::sink())?;
+    if frame.limit() > 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(json) }
 }
 
 fn read_length(input: &mut impl BufRead) -> io::Result<u64> {
@@ -83,50 +73,8 @@ fn read_length(input: &mut impl BufRead) -> io::Result<u64> {
     }
 }
 
-/// Reads a frame with [`TOO_LARGE`] in place of each string past the limit, without holding that string.
-fn without_huge_strings(body: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let mut kept = Vec::new();
-    // Where the open string starts in `kept`, and the fewest bytes that it can decode to.
-    let (mut string, mut is_escaped): (Option<(usize, isize)>, bool) = (None, false);
-    loop {
-        let chunk = body.fill_buf()?;
-        let is_special = |byte: &u8| matches!(byte, b'"' | b'\\');
-        for piece in chunk.split_inclusive(is_special) {
-            let was_escaped = std::mem::take(&mut is_escaped);
-            let special = piece.last().filter(|byte| is_special(byte) && !(was_escaped && piece.len() == 1));
-            if kept.len() < LARGEST_FRAME && string.is_none_or(|(_, size)| size <= MAX_BYTES as isize) {
-                kept.extend_from_slice(piece);
-            }
-            let Some((start, size)) = &mut string else {
-                string = (special == Some(&b'"')).then_some((kept.len(), 0));
-                continue;
-            };
-            let hex_digits = if was_escaped && piece[0] == b'u' && *size <= MAX_BYTES as isize { 4 } else { 0 };
-            *size += (piece.len() - usize::from(special.is_some())) as isize - hex_digits;
-            is_escaped = special == Some(&b'\\');
-            if special == Some(&b'"') {
-                if *size > MAX_BYTES as isize {
-                    kept.truncate(*start);
-                    kept.extend([TOO_LARGE, "\""].concat().bytes());
-                }
-                string = None;
-            }
-        }
-        match chunk.len() {
-            0 => return Ok(kept),
-            read => body.consume(read),
-        }
-    }
-}
-
-fn decode(body: Vec<u8>) -> Incoming {
-    let parsed = serde_json::from_slice(&body)
-        .or_else(|_| serde_json::from_str(&without_lone_surrogates(&String::from_utf8_lossy(&body))));
-    let mut message = match parsed {
-        Ok(Value::Object(message)) => message,
-        Ok(_) => return Incoming::Dropped("it is not a JSON object".into()),
-        Err(error) => return Incoming::Dropped(format!("it is not JSON ({error})")),
-    };
+fn classify(json: Value) -> Incoming {
+    let Value::Object(mut message) = json else { return Incoming::Dropped("it is not a JSON object".into()) };
     let id = message.get("id").and_then(|id| serde_json::from_value::<Id>(id.clone()).ok());
     let Some(Value::String(method)) = message.remove("method") else {
         return match (serde_json::from_value(message.into()), id) {
@@ -145,46 +93,15 @@ fn decode(body: Vec<u8>) -> Incoming {
     Incoming::Call(params.into_iter().fold(call, |call, params| call.params(params)).finish())
 }
 
-/// An editor's buffer can hold half of a pair, which no Rust string can. U+FFFD is as wide in UTF-16.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(at) = rest.find('\\') {
-        let (before, escape) = rest.split_at(at);
-        let (length, replacement) = match (unit(escape), escape.get(6..).and_then(unit)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
-            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
-            _ => (if escape.starts_with("\\\\") { 2 } else { 1 }, None),
-        };
-        mended.extend([before, replacement.unwrap_or(&escape[..length])]);
-        rest = &escape[length..];
-    }
-    mended + rest
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn only_lone_surrogates_are_replaced() {
-        let mended = without_lone_surrogates(r#""\ud83d \ud83d\udc22 \udc22 \\ud83d \u00e9""#);
-        assert_eq!(serde_json::from_str::<String>(&mended).unwrap(), "\u{fffd} 🐢 \u{fffd} \\ud83d é");
-    }
-
-    #[test]
     fn the_frame_after_one_with_a_wrong_length_is_read() {
         let mut input = &b"Content-Length: 2\r\n\r\n{\"a\":1}content-length: 4\r\nContent-Type: x\r\n\r\nnull"[..];
-        assert_eq!(read_frame(&mut input).unwrap(), b"{\"");
-        assert_eq!(read_frame(&mut input).unwrap(), b"null");
+        assert!(read_frame(&mut input).unwrap().is_err());
+        assert_eq!(read_frame(&mut input).unwrap(), Ok(Value::Null));
         assert!(read_frame(&mut input).is_err());
-    }
-
-    #[test]
-    fn strings_within_the_limit_pass_whole_wherever_a_read_ends() {
-        let frame = br#"{"a": "x\\", "b\"": ["\u00e9\"\\\"", ""]}"#;
-        for size in 1..frame.len() {
-            assert_eq!(without_huge_strings(&mut BufReader::with_capacity(size, &frame[..])).unwrap(), frame);
-        }
     }
 }

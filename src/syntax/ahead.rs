@@ -36,7 +36,8 @@ impl Ahead {
         if text.len_bytes() < WORTH_A_THREAD {
             return Self::default();
         }
-        let (text, from) = (text.clone(), text.char_to_byte(text.len_chars() / 2));
+        // The parser has the smaller share, because it also reads what lies between the objects.
+        let (text, from) = (text.clone(), text.char_to_byte(text.len_chars() / 20 * 9));
         let reading = thread::Builder::new().spawn(move || objects_from(&text, from)).ok();
         Self { from, reading, objects: Vec::new() }
     }
