@@ -1,5 +1,5 @@
-//! Reading the plain objects in the second half of a large text on another thread, while the parser
-//! is in the first half.
+//! Reading the plain objects in the later part of a large text on another thread, while the parser
+//! is in the earlier part.
 //!
 //! That thread only guesses where objects start. The parser takes one if it comes to the same place
 //! with the same indentation, so a wrong guess costs time and changes no result.

@@ -82,7 +82,7 @@ impl FaultKind {
             CodeFence => ("A Markdown code fence was saved with the document", "Remove the code fence"),
             OddSpace => ("This invisible character is not white space in JSON", "Remove the invisible character"),
             UnquotedKey => ("A key needs double quotes around it", "Quote the key"),
-            UnquotedText => ("Text needs double quotes around it", "Quote the text, guessing that it is one string"),
+            UnquotedText => ("Text needs double quotes around it", "Quote the text as one string"),
             StrayText => ("This text is neither a key nor a value", "Drop the stray text"),
             StrayCharacter => {
                 ("This character is one too many; it was probably typed by mistake", "Remove the stray character")
