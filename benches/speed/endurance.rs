@@ -3,14 +3,7 @@
 use crate::common::{Project, TASK, fixture, pretty};
 use crate::documents::{HISTORY, PLAIN, history, plain_values};
 use crate::editor::Editor;
-use crate::{header, median, milliseconds, start_editor};
-
-/// Only Linux says it this way.
-fn megabytes(editor: &Editor) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", editor.process.id())).unwrap_or_default();
-    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
-    resident.unwrap_or(f64::NAN) / 1024.0
-}
+use crate::{header, median, megabytes, milliseconds, start_editor};
 
 pub fn run() {
     header(&["what", "result"]);
@@ -78,7 +71,7 @@ fn edits() {
                 assert_eq!(editor.diagnostics(HISTORY).len(), findings);
             }
         }
-        format!("{:.1}", megabytes(&editor))
+        format!("{:.1}", megabytes(&editor, "VmRSS:"))
     });
     println!("| memory after 10,000, 50,000 and 100,000 edits in a 1 MB file | {} MB |", levels.join(", "));
 }
@@ -92,7 +85,7 @@ fn reopenings() {
             assert!(editor.diagnostics(&name).is_empty());
             editor.close(&name);
         }
-        format!("{:.1}", megabytes(&editor))
+        format!("{:.1}", megabytes(&editor, "VmRSS:"))
     });
     println!("| memory after 100, 500 and 1,000 opens and closes of 1 MB files | {} MB |", levels.join(", "));
 }

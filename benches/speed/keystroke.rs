@@ -112,7 +112,14 @@ fn measure(shape: &Shape, bytes: usize) -> [f64; 8] {
     [open, edit, quote, bracket, median(appends), median(deletes), median(completions), median(actions)]
 }
 
-fn typed(editor: &mut Editor, path: &str, span: Range<usize>, new: &str, is_right: impl Fn(&[Value]) -> bool) -> f64 {
+/// From an edit to its diagnostics.
+pub fn typed(
+    editor: &mut Editor,
+    path: &str,
+    span: Range<usize>,
+    new: &str,
+    is_right: impl Fn(&[Value]) -> bool,
+) -> f64 {
     let mut found = Vec::new();
     let time = milliseconds(|| {
         editor.edit(path, span, new);

@@ -8,6 +8,7 @@ mod documents;
 mod editor;
 mod endurance;
 mod keystroke;
+mod peer;
 mod process;
 
 use std::time::Instant;
@@ -16,7 +17,8 @@ use common::Project;
 use editor::{Editor, usual_capabilities};
 use serde_json::json;
 
-const PARTS: [(&str, fn()); 6] = [
+const PARTS: [(&str, fn()); 7] = [
+    ("peer", peer::run),
     ("keystroke", keystroke::run),
     ("endurance", endurance::run),
     ("start", process::start),
@@ -44,6 +46,13 @@ fn median(times: impl IntoIterator<Item = f64>) -> f64 {
     let mut times: Vec<f64> = times.into_iter().collect();
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
+}
+
+/// The server's resident memory, now (`VmRSS:`) or at its peak (`VmHWM:`). Only Linux says it this way.
+fn megabytes(editor: &Editor, label: &str) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", editor.process.id())).unwrap_or_default();
+    let resident = status.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok());
+    resident.unwrap_or(f64::NAN) / 1024.0
 }
 
 /// Starts a Markdown table.
