@@ -5,7 +5,7 @@
 #![allow(dead_code)]
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -91,8 +91,9 @@ impl Editor {
     }
 
     pub fn send_bytes(&mut self, body: &[u8]) {
-        let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
-        self.process.stdin.as_mut().expect("a pipe").write_all(&frame).expect("the server reads");
+        let mut pipe = BufWriter::new(self.process.stdin.as_mut().expect("a pipe"));
+        let sent = write!(pipe, "Content-Length: {}\r\n\r\n", body.len()).and_then(|()| pipe.write_all(body));
+        sent.and_then(|()| pipe.flush()).expect("the server reads");
     }
 
     fn send(&mut self, mut message: Value) {

@@ -32,7 +32,8 @@ fn read_in_pieces(body: &mut Take<impl Read>, sizes: Sizes) -> Result<Value, Str
         let read = body.take(sizes.piece as u64).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
         let is_last = read == 0 || body.limit() == 0;
         let cut = if is_last { bytes.len() } else { last_boundary(&bytes) };
-        let piece = String::from_utf8_lossy(&bytes[..cut]);
+        // Several times quicker than `String::from_utf8_lossy`.
+        let (piece, _) = encoding_rs::UTF_8.decode_without_bom_handling(&bytes[..cut]);
         let piece = without_lone_surrogates(&piece);
         if is_last && message.outline.is_empty() && message.open.is_none() {
             return serde_json::from_str(&piece).map_err(not_json);
