@@ -326,6 +326,7 @@ fn id_hashes(steps: &[Step], from: Place, hashes: &mut Vec<u64>) {
         None => id_hashes_of_entries(steps, from.entries(), hashes),
     }
 }
+
 #[cfg(test)]
 mod tests {
     use super::*;
