@@ -17,7 +17,7 @@ fn is_json(text: &str) -> bool {
 
 /// The parser accepts what serde_json accepts and reads the same value, and each span can be sliced.
 pub fn parse(text: &str) {
-    let document = Document::parse(text);
+    let document = Document::json(text);
     if document.faults().iter().any(|fault| fault.kind.is_limit()) {
         return;
     }
@@ -40,7 +40,7 @@ pub fn parse(text: &str) {
 /// a byte 0xff, two bytes for the place, one for the length to remove, and the text to insert.
 pub fn reparse(input: &[u8]) {
     let mut parts = input.split(|&byte| byte == EDIT);
-    let mut document = Document::parse(&String::from_utf8_lossy(parts.next().unwrap_or_default()));
+    let mut document = Document::json(&String::from_utf8_lossy(parts.next().unwrap_or_default()));
     let (mut text, mut changes) = (document.text().clone(), Changes::default());
     for (&[high, low, length], inserted) in parts.filter_map(<[u8]>::split_first_chunk) {
         let start = usize::from(u16::from_be_bytes([high, low])) % (text.len_chars() + 1);
@@ -57,7 +57,7 @@ pub fn reparse(input: &[u8]) {
 /// The document for `text`, which `changes` made of `old`'s. It must equal a fresh one.
 pub(crate) fn reparsed(old: &Document, text: &Rope, changes: &Changes) -> Document {
     let document = old.reparse(text.clone(), changes);
-    let (edited, fresh) = (document.outline(), Document::new(text.clone()).outline());
+    let (edited, fresh) = (document.outline(), Document::read(old.dialect(), text.clone()).outline());
     let difference = || similar::TextDiff::from_lines(&edited, &fresh).unified_diff().to_string();
     assert!(edited == fresh, "{:?} became {:?}\n{}", old.text().to_string(), text.to_string(), difference());
     document
@@ -66,17 +66,17 @@ pub(crate) fn reparsed(old: &Document, text: &Rope, changes: &Changes) -> Docume
 /// A repair gives valid JSON that needs no second one, and a safe one keeps each value that was readable.
 /// Gives the mended text, and whether the repair is safe.
 pub fn mend(text: &str) -> Option<(String, bool)> {
-    let document = Document::parse(text);
+    let document = Document::json(text);
     for fix in document.faults().iter().take(8).flat_map(|fault| alternatives(&document, fault)) {
         applied(&document, &fix.change);
     }
     let fix = repair(&document)?.fix;
     let mended = applied(&document, &fix.change);
     assert!(is_json(&mended), "{text:?} became {mended:?}");
-    let after = Document::parse(&mended);
+    let after = Document::json(&mended);
     assert!(repair(&after).is_none(), "{text:?} became {mended:?}");
     // Decoding a document that was encoded twice is meant to change the one string.
-    if fix.safety == Safety::Safe && document.root().is_some_and(|root| root.run().is_some()) {
+    if fix.safety == Safety::Safe && document.root().is_some_and(|root| root.is_container()) {
         let mut kept = scalars(&after);
         let is_kept = |scalar: Place| kept.any(|twin| twin.key() == scalar.key() && twin.same_value(scalar));
         assert!(scalars(&document).all(is_kept), "{text:?} became {mended:?}");
@@ -92,7 +92,7 @@ fn applied(document: &Document, change: &Change) -> String {
 }
 
 fn scalars(document: &Document) -> impl Iterator<Item = Place<'_>> {
-    places(document).into_iter().filter(|place| place.is_readable() && place.run().is_none())
+    places(document).into_iter().filter(|place| place.is_readable() && !place.is_container())
 }
 
 /// Every value, in text order.

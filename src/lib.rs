@@ -11,6 +11,8 @@ mod text;
 
 mod syntax;
 
+mod edit;
+
 mod finding;
 
 mod repair;
@@ -18,6 +20,8 @@ mod repair;
 mod workspace;
 
 mod schema;
+
+mod entries;
 
 mod rules;
 
@@ -30,6 +34,8 @@ mod engine;
 mod ide;
 
 mod host;
+
+mod service;
 
 mod api;
 

@@ -150,7 +150,12 @@ fn findings(
 pub fn check_text(kind: &str, text: impl AsRef<[u8]>) -> Result<Vec<Finding>, Error> {
     let config = Config::none();
     let subject = config.treat_as(config.format(kind).ok_or_else(|| Error::UnknownKind(kind.into()))?, Path::new(""));
-    Ok(findings(&subject, &File::from_bytes(text.as_ref()), &Memory::default(), &Path::to_path_buf))
+    Ok(findings(
+        &subject,
+        &File::from_bytes(text.as_ref(), subject.format.dialect()),
+        &Memory::default(),
+        &Path::to_path_buf,
+    ))
 }
 
 /// Finds and checks every workflow file below `folder`, as `stateward check` does.
@@ -175,7 +180,7 @@ pub fn check_project(folder: impl AsRef<Path>) -> Result<Vec<FileReport>, Error>
     let files = found
         .subjects
         .values()
-        .map(|subject| (subject, disk.file(&subject.path)))
+        .map(|subject| (subject, disk.file(&subject.path, subject.format.dialect())))
         .filter(|(subject, file)| subject.is_ours(file.decoded()));
     Ok(files
         .map(|(subject, file)| FileReport {

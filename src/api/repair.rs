@@ -23,7 +23,7 @@ pub struct Repaired {
 /// assert!(!repaired.safe);
 /// ```
 pub fn repair_text(text: &str) -> Option<Repaired> {
-    let repair = crate::repair::repair(&Document::parse(text))?;
+    let repair = crate::repair::repair(&Document::json(text))?;
     let safe = repair.fix.safety == Safety::Safe;
     Some(Repaired { text: repair.mended.text().to_string(), title: repair.fix.title, safe })
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::terminal::{absolute, complain, say, shown};
 use super::{Outcome, Usage};
 use crate::api::state::StateFile;
-use crate::host::{Disk, checkpoint};
+use crate::host::{Disk, now};
+use crate::service::command;
 use crate::text::{printable, quoted};
 use crate::workspace::Workspace;
 
@@ -34,9 +35,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         return Ok(false);
     };
     let name = shown(&state.subject.path);
-    let outcome = checkpoint(&state.subject, arguments.reason.as_deref());
+    let outcome = command::run(&state.subject, "checkpoint", arguments.reason.as_deref(), &disk, now());
     match &outcome {
-        Ok(written) => {
+        Ok((_, written)) => {
             say(&format!("Took a checkpoint of {name}:"));
             written.iter().for_each(|path| say(&format!("  Wrote {}", shown(path))));
         }

@@ -8,7 +8,8 @@ use super::{Outcome, Usage, check};
 use crate::config::Subject;
 use crate::engine::Fixer;
 use crate::finding::Safety;
-use crate::host::{Applied, Disk, fix_file, now};
+use crate::host::{Disk, now};
+use crate::service::fix::{Applied, fix_file};
 use crate::text::{count, printable};
 use crate::workspace::{File, Workspace};
 
@@ -75,7 +76,7 @@ fn describe(subject: &Subject, Applied { fixed, saved }: &Applied) -> String {
 }
 
 fn diff(subject: &Subject, disk: &Disk, boldest: Safety) -> Option<String> {
-    let file = disk.file(&subject.path);
+    let file = disk.file(&subject.path, subject.format.dialect());
     let new = Fixer::new(subject, &file, disk, now()).fix_all(boldest)?.document.text().to_string();
     let mark = if matches!(&file, File::Text(content) if content.marked_as.is_some()) { "\u{feff}" } else { "" };
     let old = file.document().map(|document| format!("{mark}{}", document.text())).unwrap_or_default();

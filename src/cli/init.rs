@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::report::refuse_mistakes;
 use super::terminal::{absolute, complain, say, shown};
 use super::{Outcome, Usage};
-use crate::host::{Backup, Disk, Target, initial_files};
+use crate::host::{Backup, Disk, Target};
+use crate::service::init::initial_files;
 use crate::text::printable;
 use crate::workspace::File;
 

@@ -1,16 +1,21 @@
 //! The command line: a file for each command, and the reporters.
 
+mod accept;
+mod adopt;
 mod check;
 mod checkpoint;
 mod completions;
+mod diff;
 mod explain;
 mod fix;
 mod hook;
 mod init;
+mod merge;
 mod report;
 mod restore;
 mod schema;
 mod selection;
+mod setup;
 mod state;
 mod status;
 mod terminal;
@@ -46,6 +51,16 @@ enum Command {
     Init(init::Arguments),
     /// List a file's backups, or bring one back
     Restore(restore::Arguments),
+    /// Say that the present losses were meant
+    Accept(accept::Arguments),
+    /// Add stateward to a coding agent's settings, or to git's
+    Setup(setup::Arguments),
+    /// Guard a file of the project's own, by working out its format
+    Adopt(adopt::Arguments),
+    /// Say what changed in the state files, entry by entry
+    Diff(diff::Arguments),
+    /// Merge two versions of a file by entry, as a git merge driver
+    Merge(merge::Arguments),
     /// Judge Agent Workflow contracts or Canon files, as their own validators do
     Validate(validate::Arguments),
     /// Validate, recover, read and update agentful's state files
@@ -97,6 +112,11 @@ pub fn run(serve: fn() -> ExitCode) -> ExitCode {
         Command::State(arguments) => state::run(&arguments),
         Command::Status(arguments) => status::run(&arguments),
         Command::Checkpoint(arguments) => checkpoint::run(&arguments),
+        Command::Accept(arguments) => accept::run(&arguments),
+        Command::Setup(arguments) => setup::run(&arguments),
+        Command::Adopt(arguments) => adopt::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Merge(arguments) => merge::run(&arguments),
         Command::Hook => return hook::run(),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Schema(arguments) => schema::run(&arguments),

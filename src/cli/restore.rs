@@ -6,8 +6,6 @@ use super::selection::format_named;
 use super::terminal::{absolute, complain, say, shown};
 use super::{Outcome, Usage};
 use crate::config::Subject;
-use crate::finding::Change;
-use crate::formats::canon::Delta;
 use crate::host::{Backup, Disk, Target};
 use crate::repair::values_in;
 use crate::syntax::Document;
@@ -59,13 +57,18 @@ fn list(subject: &Subject, disk: &Disk) {
             .map_or("not valid JSON".into(), |root| count(values_in(root), "value", "values"));
         format!("  {name}  ({state})")
     };
-    let mut lines: Vec<String> =
-        disk.previous(&subject.path).iter().map(|version| describe("HEAD", Some(&version.document))).collect();
+    let mut lines: Vec<String> = disk
+        .previous(&subject.path, subject.format.dialect())
+        .iter()
+        .map(|version| describe("HEAD", Some(&version.document)))
+        .collect();
     lines.extend(
-        disk.backups(&subject.path).iter().map(|backup| describe(&shown(backup), Disk::read(backup).document())),
+        disk.backups(&subject.path)
+            .iter()
+            .map(|backup| describe(&shown(backup), Disk::read(backup, subject.format.dialect()).document())),
     );
-    let delta = Delta::newest_beside(&subject.path, disk).filter(|_| subject.format.kind() == "canon-state");
-    lines.extend(delta.map(|delta| format!("  {}  (state {})", shown(&delta.path), delta.seq)));
+    let carried = subject.format.behaviour().carried_version(&subject.path, &Document::json(""), disk);
+    lines.extend(carried.map(|carried| format!("  {}  ({})", shown(&carried.path), carried.label)));
     let name = shown(&subject.path);
     say(&if lines.is_empty() {
         format!("{name} has no earlier version")
@@ -82,20 +85,16 @@ fn version(subject: &Subject, source: &str, disk: &Disk) -> Result<String, Usage
         .flatten()
         .find(|path| path.is_file());
     let file = match &path {
-        Some(path) => Disk::read(path),
+        Some(path) => Disk::read(path, subject.format.dialect()),
         None => Disk::since(Some(source.into()))
-            .previous(&subject.path)
+            .previous(&subject.path, subject.format.dialect())
             .map_or(File::Missing, |version| version.document.into()),
     };
     let document = file.document().ok_or_else(|| {
         Usage(format!("{} is neither a readable backup nor a git revision that has this file", quoted(source)))
     })?;
-    if subject.format.kind() != "canon-state" || document.root().and_then(|root| root.get("current_state")).is_none() {
-        return Ok(document.text().to_string());
-    }
-    let delta = Delta::valid(&path.unwrap_or_default(), document).and_then(|delta| delta.recovery(document));
-    match delta.map(|fix| fix.change) {
-        Some(Change::Replace(text)) => Ok(text.to_string()),
-        _ => Err(Usage(format!("{} is not a valid delta, and a state is never rebuilt from guesses", quoted(source)))),
-    }
+    let carried = subject.format.behaviour().version_in(document);
+    carried
+        .unwrap_or_else(|| Ok(document.text().to_string()))
+        .map_err(|cause| Usage(format!("{} {cause}", quoted(source))))
 }

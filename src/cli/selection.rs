@@ -10,7 +10,7 @@ use super::terminal::{absolute, complain, shown};
 use crate::config::{Config, Problem, Subject};
 use crate::formats::Format;
 use crate::host::{Disk, discover};
-use crate::syntax::MAX_BYTES;
+use crate::syntax::{Dialect, MAX_BYTES, PLAIN_TEXT};
 use crate::text::{join_some, quoted};
 use crate::workspace::{File, Workspace};
 
@@ -47,14 +47,17 @@ impl Selection {
                 let found = discover(&path, disk);
                 selection.configs.extend(found.configs);
                 subjects.extend(
-                    found.subjects.into_iter().filter(|(path, subject)| subject.is_ours(disk.file(path).decoded())),
+                    found
+                        .subjects
+                        .into_iter()
+                        .filter(|(path, subject)| subject.is_ours(disk.file(path, subject.format.dialect()).decoded())),
                 );
                 continue;
             }
             selection.configs.push(config.clone());
             if given == Path::new(STANDARD_INPUT) {
                 kind.ok_or_else(|| Usage("standard input has no name to go by; say what it is with --as KIND".into()))?;
-                selection.input = Some((path.clone(), standard_input()));
+                selection.input = Some((path.clone(), standard_input(PLAIN_TEXT)));
             } else if !disk.exists(&path) {
                 return Err(Usage(format!("{} does not exist", shown(&path))));
             }
@@ -62,7 +65,9 @@ impl Selection {
                 // The kind may be that of a format that is off because of a mistake, which is reported.
                 Some(kind) if config.format(kind).is_none() && !config.problems.is_empty() => None,
                 Some(kind) => Some(config.treat_as(&format_named(&config, kind)?, &path)),
-                None => config.identify(&path).filter(|subject| subject.is_ours(disk.file(&path).decoded())),
+                None => config
+                    .identify(&path)
+                    .filter(|subject| subject.is_ours(disk.file(&path, subject.format.dialect()).decoded())),
             };
             subjects.extend(subject.map(|subject| (path, subject)));
         }
@@ -85,17 +90,17 @@ impl Selection {
     }
 
     pub fn file(&self, subject: &Subject, disk: &Disk) -> File {
-        self.input
-            .as_ref()
-            .filter(|(path, _)| *path == subject.path)
-            .map_or_else(|| disk.file(&subject.path), |(_, file)| file.clone())
+        self.input.as_ref().filter(|(path, _)| *path == subject.path).map_or_else(
+            || disk.file(&subject.path, subject.format.dialect()),
+            |(_, file)| file.clone().in_dialect(subject.format.dialect()),
+        )
     }
 }
 
-pub fn standard_input() -> File {
+pub fn standard_input(dialect: &'static dyn Dialect) -> File {
     let mut bytes = Vec::new();
     match std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes) {
-        Ok(_) => File::from_bytes(&bytes),
+        Ok(_) => File::from_bytes(&bytes, dialect),
         Err(error) => File::Unreadable(error.to_string().into()),
     }
 }

@@ -8,8 +8,8 @@ use super::selection::{STANDARD_INPUT, standard_input};
 use super::terminal::{as_given, complain, say, say_json, say_json_text, shown};
 use super::{Outcome, Usage};
 use crate::api::state::{self, Error, Options, StateFile};
-use crate::finding::Style;
-use crate::syntax::Document;
+use crate::syntax::json::Style;
+use crate::syntax::{Document, JSON};
 use crate::text::Position;
 use crate::workspace::File;
 
@@ -136,15 +136,15 @@ fn get(project: &Path, name: &str, auto_recover: bool) -> Result<bool, Error> {
 /// The object that an update was given.
 fn fields(json: Option<&str>) -> Result<Document, Usage> {
     let file = match json {
-        Some(STANDARD_INPUT) => standard_input(),
-        _ => Document::parse(json.unwrap_or("{}")).into(),
+        Some(STANDARD_INPUT) => standard_input(JSON),
+        _ => Document::json(json.unwrap_or("{}")).into(),
     };
     let expected = r#"expected a JSON object, such as '{"overall_progress": 75}'"#;
     let document = file.document().ok_or_else(|| Usage(format!("the update is not UTF-8 text; {expected}")))?;
     match document.faults().first() {
         Some(fault) => {
             let Position { line, column } = Position::for_people(document.text(), fault.span.start);
-            Err(Usage(format!("{expected}. At {line}:{column} of the update: {}", fault.kind.message())))
+            Err(Usage(format!("{expected}. At {line}:{column} of the update: {}", fault.message())))
         }
         None if document.root().is_some_and(|root| root.is_object()) => Ok(document.clone()),
         None => Err(Usage(expected.into())),

@@ -11,8 +11,8 @@ use super::terminal::{say, shown};
 use crate::config::Subject;
 use crate::engine;
 use crate::finding::Severity;
-use crate::formats::framework::{PHASE_NAMES, phase_folder, resume_summary};
 use crate::host::Disk;
+use crate::rules::Check;
 use crate::text::{count, printable};
 use crate::workspace::{File, Workspace};
 
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let selection = Selection::of(&arguments.paths, None, &disk)?;
     let mut workflows: BTreeMap<(&Path, &str), Vec<Judged>> = BTreeMap::new();
     for subject in &selection.subjects {
-        let file = disk.file(&subject.path);
+        let file = disk.file(&subject.path, subject.format.dialect());
         let findings = engine::check(subject, &file, &disk);
         let [errors, warnings] = [Severity::Error, Severity::Warning]
             .map(|severity| findings.iter().filter(|finding| finding.severity == severity).count());
@@ -71,8 +71,8 @@ fn section(project: &Path, workflow: &str, files: &[Judged], disk: &Disk) -> Str
         let others = of_kind.len().saturating_sub(MOST_OF_A_KIND);
         lines.extend((others > 0).then(|| format!("- and {} of the kind {kind}", count(others, "file", "files"))));
     }
-    let states = files.iter().filter(|file| file.subject.format.kind() == "framework-state");
-    lines.extend(states.filter_map(|state| resume(state, disk)));
+
+    lines.extend(files.iter().filter_map(|state| resume(state, disk)));
     lines.join("\n")
 }
 
@@ -94,13 +94,16 @@ fn describe(Judged { subject, file, errors, warnings }: &Judged) -> String {
     highlights.fold(headline, |text, highlight| format!("{text}\n  - {highlight}"))
 }
 
-/// Framework Developer's resume summary, and the documents that its protocol has a session read first.
-fn resume(state: &Judged, disk: &Disk) -> Option<String> {
-    let summary = resume_summary(state.file.document()?.sound_root().filter(|root| root.is_object())?);
-    let summaries =
-        (1..=PHASE_NAMES.len()).map(|phase| format!("{}/state-summary-phase-{phase}.md", phase_folder(phase)));
-    let documents = summaries.chain([format!("{}/api-contracts.md", phase_folder(3))]);
-    let present = documents.map(|name| state.subject.path.with_file_name(name)).filter(|path| disk.exists(path));
-    let list: String = present.map(|path| format!("\n- {}", shown(&path))).collect();
-    Some(format!("\n{summary}\n### Read Before Resuming{}", if list.is_empty() { "\nNone" } else { &list }))
+fn resume(Judged { subject, file, .. }: &Judged, disk: &Disk) -> Option<String> {
+    let document = file.document()?;
+    let check = Check {
+        document,
+        root: document.sound_root()?,
+        path: &subject.path,
+        project: &subject.project,
+        workspace: disk,
+    };
+    let briefing = subject.format.behaviour().briefing(&check)?;
+    let list: String = briefing.read_first.iter().map(|path| format!("\n- {}", shown(path))).collect();
+    Some(format!("\n{}\n### Read Before Resuming{}", briefing.text, if list.is_empty() { "\nNone" } else { &list }))
 }

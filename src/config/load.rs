@@ -10,21 +10,28 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Config, Ignore, Level, Problem};
-use crate::finding::{Finding, nearest};
+use crate::finding::{Code, Finding, nearest};
 use crate::formats::{self, Format, Glob, Manifest};
 use crate::schema::{Schema, SchemaError};
-use crate::syntax::Document;
+use crate::syntax::{Document, JSON, PLAIN_TEXT};
 use crate::text::{Span, printable, quoted};
 use crate::workspace::{File, Workspace, normalize};
 
 /// The code of every mistake in a configuration or a schema. It cannot be silenced.
-const CODE: &str = "configuration";
+const CODE: Code = Code::CONFIGURATION;
 
 const OUTSIDE: &str = "lies outside the project, the folder of stateward.toml";
 
 /// The codes that say a file's text is unfit, which sets off its recovery. No declared rule may claim that.
-const RESERVED: [&str; 7] =
-    [CODE, "syntax", "encoding", "byte-order-mark", "limit-exceeded", "unreadable", "missing-file"];
+const RESERVED: [Code; 7] = [
+    CODE,
+    Code::SYNTAX,
+    Code::ENCODING,
+    Code::BYTE_ORDER_MARK,
+    Code::LIMIT_EXCEEDED,
+    Code::UNREADABLE,
+    Code::MISSING_FILE,
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -50,9 +57,9 @@ struct Loader<'a> {
 
 impl Config {
     pub fn load(path: &Path, workspace: &dyn Workspace) -> Self {
-        let file = workspace.file(path);
+        let file = workspace.file(path, PLAIN_TEXT);
         let config = Config { folder: path.with_file_name(""), sources: vec![path.into()], ..Config::default() };
-        let document = file.document().cloned().unwrap_or_else(|| Document::parse(""));
+        let document = file.document().cloned().unwrap_or_else(|| Document::json(""));
         let mut loader = Loader { config, path, document, workspace };
         match toml::from_str(&loader.document.text().to_string()) {
             _ if file.document().is_none() => loader.report(0..0, "The configuration cannot be read as UTF-8 text"),
@@ -68,9 +75,9 @@ fn is_name(text: &str) -> bool {
 }
 
 /// Why a project's own rule cannot report under `code`.
-fn unfit_code(code: &str) -> Option<String> {
+fn unfit_code(code: Code) -> Option<String> {
     let cause = if RESERVED.contains(&code) { "is reserved" } else { "must be made of letters, digits, '-' and '_'" };
-    (RESERVED.contains(&code) || !is_name(code)).then(|| format!("The code {} {cause}", quoted(code)))
+    (RESERVED.contains(&code) || !is_name(code.as_str())).then(|| format!("The code {} {cause}", quoted(code.as_str())))
 }
 
 impl Loader<'_> {
@@ -100,13 +107,16 @@ impl Loader<'_> {
                 "This release reads version 1 of stateward.toml; a later version needs a later release",
             );
         }
-        let mut codes: Vec<String> =
-            formats::all_rules().map(|rule| rule.code).filter(|&code| code != CODE).map(Into::into).collect();
+        let mut codes: Vec<String> = formats::all_rules()
+            .map(|rule| rule.code)
+            .filter(|&code| code != CODE)
+            .map(|code| code.to_string())
+            .collect();
         // A format with a mistake is off, but naming it elsewhere is no second mistake.
         let mut kinds: Vec<String> = self.config.formats().map(|format| format.kind().into()).collect();
         for manifest in written.format {
             kinds.push(manifest.kind.get_ref().clone());
-            codes.extend(manifest.rules.codes().map(Into::into));
+            codes.extend(manifest.rules.codes().map(|code| code.to_string()));
             self.add_format(manifest);
         }
         codes.extend(self.config.formats.iter().flat_map(|format| format.schema().codes()));
@@ -174,12 +184,13 @@ impl Loader<'_> {
         let loaded = Schema::load(&normalize(&folder.join(manifest.schema.get_ref())), &read)
             .and_then(|schema| schema.verify().map(|()| schema));
         self.config.sources.extend(sources.take());
-        if let Some(mistake) = loaded.iter().flat_map(Schema::codes).find_map(|code| unfit_code(&code)) {
+        if let Some(mistake) = loaded.iter().flat_map(Schema::codes).find_map(|code| unfit_code(Code::declared(&code)))
+        {
             return self.report(manifest.schema.span(), &mistake);
         }
         match loaded {
             Ok(schema) => {
-                self.config.formats.push(Arc::new(Format::new(manifest, Some(folder), || schema, Vec::new())))
+                self.config.formats.push(Arc::new(Format::new(manifest, Some(folder), || schema, formats::NO_CODE)))
             }
             Err(error) => self.report_schema(error, manifest.schema.span()),
         }
@@ -196,7 +207,7 @@ impl Loader<'_> {
         if !self.workspace.is_inside(path, &self.config.folder) {
             return Err(refusal(OUTSIDE));
         }
-        match self.workspace.file(path) {
+        match self.workspace.file(path, JSON) {
             File::Missing => Err(refusal("does not exist")),
             File::Unreadable(cause) => Err(refusal(&format!("cannot be read: {cause}"))),
             file => {
@@ -212,10 +223,11 @@ impl Loader<'_> {
     }
 
     fn report_schema(&mut self, error: SchemaError, named_at: Range<usize>) {
-        let file = if error.file.as_os_str().is_empty() { File::Missing } else { self.workspace.file(&error.file) };
+        let file =
+            if error.file.as_os_str().is_empty() { File::Missing } else { self.workspace.file(&error.file, JSON) };
         let Some(document) = file.document() else { return self.report(named_at, &error.message) };
         let finding = match document.faults().first() {
-            Some(fault) => Finding::error(CODE, fault.span, fault.kind.message()),
+            Some(fault) => Finding::error(CODE, fault.span, fault.message()),
             None => Finding::error(
                 CODE,
                 document.root().and_then(|root| root.at(&error.pointer)).map(|place| place.mark()).unwrap_or_default(),

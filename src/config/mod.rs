@@ -159,7 +159,7 @@ impl Ignore {
             let mut steps = pointer.split('/');
             pattern.get_ref().split('/').all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step))
         };
-        self.code.as_ref().is_none_or(|code| *code.get_ref() == finding.code)
+        self.code.as_ref().is_none_or(|code| code.get_ref() == finding.code.as_str())
             && self.pointer.as_ref().is_none_or(is_below)
     }
 }

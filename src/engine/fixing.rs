@@ -8,9 +8,9 @@ use jiff::Timestamp;
 use super::check;
 use super::recovery::{Recovery, is_about_root};
 use crate::config::Subject;
-use crate::finding::{Action, Change, Finding, Fix, Safety, Site};
+use crate::finding::{Action, Change, Code, Finding, Fix, Safety, Site};
 use crate::repair::alternatives;
-use crate::syntax::Document;
+use crate::syntax::{Dialect, Document};
 use crate::text::TextEdit;
 use crate::workspace::{Content, File, Workspace};
 
@@ -46,10 +46,10 @@ impl<'a> Fixer<'a> {
 
     /// The fixes for one of the file's findings, best first.
     pub fn fixes(&self, finding: &Finding) -> Vec<Fix> {
-        let document = match (self.file, finding.code.as_str()) {
+        let document = match (self.file, finding.code) {
             (File::Missing, _) => return self.recovery.of_missing_file(),
-            (File::Unreadable(_), _) | (_, "encoding" | "limit-exceeded") => return Vec::new(),
-            (_, "byte-order-mark") => {
+            (File::Unreadable(_), _) | (_, Code::ENCODING | Code::LIMIT_EXCEEDED) => return Vec::new(),
+            (_, Code::BYTE_ORDER_MARK) => {
                 return vec![Fix::new(
                     Action::RepairSyntax,
                     Safety::Safe,
@@ -59,9 +59,8 @@ impl<'a> Fixer<'a> {
             }
             (File::Text(content), _) => &content.document,
         };
-        if finding.code != "syntax" && !is_about_root(finding, document) {
-            return Site::at(document, finding.span.start, &self.defaults)
-                .map_or_else(Vec::new, |site| finding.fixes(&site));
+        if finding.code != Code::SYNTAX && !is_about_root(finding, document) {
+            return Site::at(document, finding.span, &self.defaults).map_or_else(Vec::new, |site| finding.fixes(&site));
         }
         let mut fixes = self.whole.get_or_init(|| self.recovery.of_broken(document)).clone();
         let faults = document.faults();
@@ -91,7 +90,7 @@ impl<'a> Fixer<'a> {
             else {
                 break;
             };
-            file = File::Text(apply(&file, &round));
+            file = File::Text(apply(&file, subject.format.dialect(), &round));
             applied.extend(round);
         }
         let document = file.document().filter(|document| document.faults().is_empty() && !applied.is_empty())?.clone();
@@ -101,7 +100,7 @@ impl<'a> Fixer<'a> {
     /// Fixes that can be applied together.
     fn round(&self, findings: &[Finding], boldest: Safety) -> Vec<Fix> {
         let concerns_whole = |finding: &&Finding| match self.file.document() {
-            Some(document) => finding.code == "syntax" || is_about_root(finding, document),
+            Some(document) => finding.code == Code::SYNTAX || is_about_root(finding, document),
             None => true,
         };
         if let Some(broken) = findings.iter().find(concerns_whole) {
@@ -121,8 +120,8 @@ impl<'a> Fixer<'a> {
         // Entries come back before a default could take their list's place.
         let restores_first = findings
             .iter()
-            .filter(|finding| finding.code == "entries-lost")
-            .chain(findings.iter().filter(|finding| finding.code != "entries-lost"));
+            .filter(|finding| finding.code == Code::ENTRIES_LOST)
+            .chain(findings.iter().filter(|finding| finding.code != Code::ENTRIES_LOST));
         let (mut round, mut taken) = (Vec::new(), BTreeMap::new());
         for fix in restores_first
             .filter_map(|finding| self.fixes(finding).into_iter().next())
@@ -141,16 +140,16 @@ impl<'a> Fixer<'a> {
     }
 }
 
-fn apply(file: &File, round: &[Fix]) -> Content {
-    let mut content = if let File::Text(content) = file { content.clone() } else { Document::parse("").into() };
+fn apply(file: &File, dialect: &'static dyn Dialect, round: &[Fix]) -> Content {
+    let mut content = if let File::Text(content) = file { content.clone() } else { Document::read(dialect, "").into() };
     let mut edits = Vec::new();
     for fix in round {
         match &fix.change {
             Change::Edit(own) => edits.extend(own.iter().cloned()),
-            Change::Replace(text) => content.document = Document::new((**text).clone()),
-            Change::Create { text, .. } => content.document = Document::parse(text),
+            Change::Replace(text) => content.document = Document::read(dialect, (**text).clone()),
+            Change::Create { text, .. } => content.document = Document::read(dialect, text.as_str()),
             Change::Reencode => content.marked_as = None,
-            Change::Checkpoint => {}
+            Change::Command(_) => {}
         }
     }
     Content { document: content.document.edited(&edits), ..content }

@@ -7,10 +7,10 @@ mod recovery;
 mod tests;
 
 pub use fixing::{Fixed, Fixer};
-pub use project::{missing_files, result_draft};
+pub use project::missing_files;
 
 use crate::config::Subject;
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::repair::inner_document;
 use crate::rules::Check;
 use crate::syntax::{Document, FaultKind};
@@ -24,14 +24,16 @@ pub fn check(subject: &Subject, file: &File, workspace: &dyn Workspace) -> Vec<F
         File::Missing => {
             let name = relative_text(&subject.path, &subject.project).unwrap_or_default();
             findings.push(Finding::error(
-                "missing-file",
+                Code::MISSING_FILE,
                 Span::default(),
                 format!("The required file {} does not exist", quoted(&name)),
             ));
         }
-        File::Unreadable(cause) => {
-            findings.push(Finding::error("unreadable", Span::default(), format!("The file cannot be read: {cause}")))
-        }
+        File::Unreadable(cause) => findings.push(Finding::error(
+            Code::UNREADABLE,
+            Span::default(),
+            format!("The file cannot be read: {cause}"),
+        )),
         File::Text(content) => check_text(subject, content, workspace, &mut findings),
     }
     subject.config.adjust(&subject.path, file.document(), &mut findings);
@@ -48,13 +50,13 @@ fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, f
             content.marked_as.unwrap_or("UTF-8")
         );
         return findings.push(Finding::error(
-            "encoding",
+            Code::ENCODING,
             Span::new(undecodable.at, undecodable.at + '\u{fffd}'.len_utf8()),
             message,
         ));
     }
     if looks_like_utf_16(document) {
-        return findings.push(Finding::error("encoding", Span::default(), "Line 1 has a NUL beside every letter; the file is probably UTF-16 without a byte order mark. Save it as UTF-8"));
+        return findings.push(Finding::error(Code::ENCODING, Span::default(), "Line 1 has a NUL beside every letter; the file is probably UTF-16 without a byte order mark. Save it as UTF-8"));
     }
     if let Some(encoding) =
         content.marked_as.filter(|&encoding| encoding != "UTF-8" || !subject.format.manifest.reads_byte_order_mark)
@@ -65,7 +67,7 @@ fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, f
             format!("is saved as {encoding}")
         };
         findings.push(Finding::warning(
-            "byte-order-mark",
+            Code::BYTE_ORDER_MARK,
             Span::default(),
             format!("The file {what}; the workflow's own reader will fail on it"),
         ));
@@ -75,9 +77,9 @@ fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, f
         // A conflict is one mistake, reported at its first marker.
         if !(in_conflict && fault.kind == FaultKind::ConflictEnd) {
             findings.push(Finding::error(
-                if fault.kind.is_limit() { "limit-exceeded" } else { "syntax" },
+                if fault.kind.is_limit() { Code::LIMIT_EXCEEDED } else { Code::SYNTAX },
                 fault.span,
-                smol_str::SmolStr::new_static(fault.kind.message()),
+                fault.message(),
             ));
         }
         in_conflict |= fault.kind == FaultKind::Conflict;
@@ -86,7 +88,7 @@ fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, f
     if inner_document(document).is_some() {
         let quote = Span::new(root.span().start, root.span().start + 1);
         return findings.push(Finding::error(
-            "syntax",
+            Code::SYNTAX,
             quote,
             "The whole document is inside a JSON string; it was encoded twice",
         ));

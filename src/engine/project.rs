@@ -3,14 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use crate::config::{Config, Subject};
-use crate::finding::{Action, Change, Fix, Safety, Style};
-use crate::formats::agent_workflow::draft;
-use crate::syntax::Document;
-use crate::text::quoted;
-use crate::workspace::{Workspace, relative_text};
+use crate::workspace::Workspace;
 
 /// The required files that belong directly in `folder`, which exists, and do not.
 pub fn missing_files(folder: &Path, config: &Arc<Config>, workspace: &dyn Workspace) -> Vec<Subject> {
@@ -31,17 +25,4 @@ pub fn missing_files(folder: &Path, config: &Arc<Config>, workspace: &dyn Worksp
         }
     }
     missing
-}
-
-/// For a task whose result does not exist yet, the action that creates its draft.
-pub fn result_draft(subject: &Subject, task: &Document, workspace: &dyn Workspace, now: Timestamp) -> Option<Fix> {
-    let root = task.sound_root().filter(|_| subject.format.kind() == "task")?;
-    let (path, result) = draft(root, &subject.project, workspace, now).filter(|(path, _)| !workspace.exists(path))?;
-    let title = format!("Create the result draft {}", quoted(&relative_text(&path, &subject.project)?));
-    Some(Fix::new(
-        Action::Initialize,
-        Safety::Choice,
-        title,
-        Change::Create { path, text: Style::of(task).file(&result.to_string()) },
-    ))
 }

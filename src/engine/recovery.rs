@@ -4,8 +4,7 @@
 use jiff::Timestamp;
 
 use crate::config::Subject;
-use crate::finding::{Action, Change, Finding, Fix, Safety, Style};
-use crate::formats::canon::Delta;
+use crate::finding::{Action, Change, Code, Finding, Fix, Safety};
 use crate::repair::{repair, values_in};
 use crate::syntax::{Document, FaultKind, Place};
 use crate::text::{count, quoted};
@@ -33,14 +32,12 @@ impl Recovery<'_> {
                 create(version.document.text().to_string()),
             )
         });
-        let initialize = format.defaults(project, self.now).map(|defaults| {
-            Fix::new(
-                Action::Initialize,
-                Safety::Safe,
-                format!("Create {name} with its defaults"),
-                create(Style::default().file(&defaults.to_string())),
-            )
-        });
+        let initialize = format
+            .defaults(project, self.now)
+            .and_then(|defaults| format.dialect().file(&defaults.into(), None))
+            .map(|text| {
+                Fix::new(Action::Initialize, Safety::Safe, format!("Create {name} with its defaults"), create(text))
+            });
         restore.into_iter().chain(initialize).collect()
     }
 
@@ -50,7 +47,7 @@ impl Recovery<'_> {
         let best_reading = repair.as_ref().map_or(document, |repair| &repair.mended).root();
         let is_right_type = |root: &Place| {
             let types = self.subject.format.schema().at(&[]).types();
-            root.run().is_some()
+            root.is_container()
                 && (types.is_empty() || types.contains(&if root.is_object() { "object" } else { "array" }))
         };
         let is_certain = repair.as_ref().is_some_and(|repair| repair.fix.safety == Safety::Safe);
@@ -60,14 +57,8 @@ impl Recovery<'_> {
         let mut fixes: Vec<Fix> = repair.iter().map(|repair| repair.fix.clone()).collect();
         // Restoring would throw away what a person has still to look at.
         let safety = if is_readable && repair.is_none() { Safety::Choice } else { Safety::Unsafe };
-        let mut whole = Vec::new();
-        if self.subject.format.kind() == "canon-state" {
-            whole.extend(
-                Delta::newest_beside(&self.subject.path, self.workspace)
-                    .and_then(|delta| delta.recovery(document))
-                    .map(|fix| Fix { safety, ..fix }),
-            );
-        }
+        let carried = self.subject.format.behaviour().carried_version(&self.subject.path, document, self.workspace);
+        let mut whole: Vec<Fix> = carried.into_iter().map(|carried| Fix { safety, ..carried.fix() }).collect();
         whole.extend(self.last_good_versions().take(2).map(|version| {
             let values = count(version.document.root().map_or(0, values_in), "value", "values");
             let title = format!(
@@ -87,7 +78,7 @@ impl Recovery<'_> {
 
     fn fresh_start(&self, document: &Document) -> Option<Fix> {
         let format = &self.subject.format;
-        let text = Style::of(document).file(&format.defaults(&self.subject.project, self.now)?.to_string());
+        let text = format.dialect().file(&format.defaults(&self.subject.project, self.now)?.into(), Some(document))?;
         let (action, title) = match document.faults().first().map(|fault| fault.kind) {
             Some(FaultKind::Blank) => {
                 (Action::Initialize, "Fill the empty file with its defaults; whatever it once held stays lost")
@@ -108,7 +99,7 @@ impl Recovery<'_> {
                 && !format.errors(&version.document).iter().any(|error| is_about_root(error, &version.document))
         };
         let backup = std::iter::once_with(move || {
-            let version = |backup: std::path::PathBuf| match self.workspace.file(&backup) {
+            let version = |backup: std::path::PathBuf| match self.workspace.file(&backup, format.dialect()) {
                 file @ File::Text(_) => Some(Version {
                     document: file.document()?.clone(),
                     origin: format!("the backup {}", quoted(&backup.file_name()?.to_string_lossy())),
@@ -117,11 +108,11 @@ impl Recovery<'_> {
             };
             self.workspace.backups(path).into_iter().take(MOST_BACKUPS_TRIED).filter_map(version).find(is_good)
         });
-        self.workspace.previous(path).filter(is_good).into_iter().chain(backup.flatten())
+        self.workspace.previous(path, format.dialect()).filter(is_good).into_iter().chain(backup.flatten())
     }
 }
 
 /// Whether `finding` says that the root is of the wrong type.
 pub(super) fn is_about_root(finding: &Finding, document: &Document) -> bool {
-    finding.code == "wrong-type" && document.root().is_some_and(|root| root.span().start == finding.span.start)
+    finding.code == Code::WRONG_TYPE && document.root().is_some_and(|root| root.span().start == finding.span.start)
 }

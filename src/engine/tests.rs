@@ -7,7 +7,7 @@ use super::*;
 use crate::config::Config;
 use crate::rules::IS_FORGETFUL;
 use crate::schema::VALUES_CHECKED;
-use crate::syntax::cost::entries_read_by;
+use crate::syntax::json::cost::entries_read_by;
 use crate::syntax::strategies::{keystrokes, laid_out, seeded};
 use crate::text::TextEdit;
 use crate::workspace::Memory;
@@ -57,11 +57,11 @@ proptest! {
         typed in keystrokes(6),
         undone: [bool; 6],
     ) {
-        let (subject, mut document) = (subject(name), Document::parse(&laid_out(&value, layout)));
+        let (subject, mut document) = (subject(name), Document::json(&laid_out(&value, layout)));
         let workspace = Memory { committed: [(subject.path.clone(), document.clone())].into(), ..Memory::default() };
         let fresh = |document: &Document| {
             IS_FORGETFUL.set(true);
-            let findings = described(&subject, &Document::parse(&document.text().to_string()), &workspace);
+            let findings = described(&subject, &Document::json(&document.text().to_string()), &workspace);
             IS_FORGETFUL.set(false);
             findings
         };
@@ -87,7 +87,7 @@ fn one_character_in_ten_thousand_messages_costs_about_one_message() {
         (findings, *read, VALUES_CHECKED.get() - before)
     };
     // Work is counted by thread, and a document that was never edited is checked on two.
-    let parsed = entries_read_by(|| Document::parse(&text).edited(&[]));
+    let parsed = entries_read_by(|| Document::json(&text).edited(&[]));
     let (_, read, checked) = work(&parsed);
     assert!(read >= 10_000 && checked >= 10_000, "{read} read, {checked} checked");
 

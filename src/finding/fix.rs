@@ -7,7 +7,7 @@ use ropey::Rope;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Document, Place};
-use crate::text::TextEdit;
+use crate::text::{Span, TextEdit};
 
 /// The kind of a fix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -20,7 +20,7 @@ pub enum Action {
     Initialize,
     /// Save the file's bytes beside it and start again from the defaults.
     BackupAndReset,
-    /// Make the text valid JSON.
+    /// Mend the syntax.
     RepairSyntax,
     /// Bring back an earlier version, or entries of one.
     Restore,
@@ -58,8 +58,8 @@ pub enum Change {
     },
     /// Writes the same text as plain UTF-8, which only the disk can do.
     Reencode,
-    /// Makes a Framework Developer checkpoint.
-    Checkpoint,
+    /// Runs the format's command of this name.
+    Command(&'static str),
 }
 
 impl Change {
@@ -90,8 +90,9 @@ impl Fix {
         Self::new(action, safety, title, Change::Edit(edits.into_iter().collect()))
     }
 
-    pub fn edit(safety: Safety, title: impl Into<String>, edit: TextEdit) -> Self {
-        Self::edits(Action::Edit, safety, title, [edit])
+    /// Nothing, where the dialect could not write the edit.
+    pub fn edit(safety: Safety, title: impl Into<String>, edit: Option<TextEdit>) -> Option<Self> {
+        Some(Self::edits(Action::Edit, safety, title, [edit?]))
     }
 }
 
@@ -107,8 +108,8 @@ pub struct Site<'a> {
 }
 
 impl<'a> Site<'a> {
-    pub fn at(document: &'a Document, offset: usize, defaults: &'a serde_json::Value) -> Option<Self> {
-        let mut trail = document.trail(offset);
+    pub fn at(document: &'a Document, span: Span, defaults: &'a serde_json::Value) -> Option<Self> {
+        let mut trail = document.trail_to(span);
         Some(Self { document, root: document.root()?, place: trail.pop()?, parent: trail.pop(), defaults })
     }
 }

@@ -1,13 +1,12 @@
-//! Findings, their fixes, and edits that keep a file's style.
+//! Findings and their fixes.
 
-pub mod edits;
+mod code;
 mod fix;
 mod spelling;
-mod style;
 
+pub use code::Code;
 pub use fix::{Action, Change, Fix, Safety, Site};
 pub use spelling::{nearest, same_but_for_style};
-pub use style::{Style, line_indent};
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -57,7 +56,7 @@ type Fixer = Arc<dyn Fn(&Site) -> Vec<Fix> + Send + Sync>;
 /// One mistake in one file.
 #[derive(Clone)]
 pub struct Finding {
-    pub code: SmolStr,
+    pub code: Code,
     pub severity: Severity,
     pub message: SmolStr,
     pub span: Span,
@@ -68,23 +67,15 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(code: &str, severity: Severity, span: Span, message: impl Into<SmolStr>) -> Self {
-        Self {
-            code: code.into(),
-            severity,
-            message: message.into(),
-            span,
-            missing: None,
-            related: Vec::new(),
-            fixer: None,
-        }
+    pub fn new(code: Code, severity: Severity, span: Span, message: impl Into<SmolStr>) -> Self {
+        Self { code, severity, message: message.into(), span, missing: None, related: Vec::new(), fixer: None }
     }
 
-    pub fn error(code: &str, span: Span, message: impl Into<SmolStr>) -> Self {
+    pub fn error(code: Code, span: Span, message: impl Into<SmolStr>) -> Self {
         Self::new(code, Severity::Error, span, message)
     }
 
-    pub fn warning(code: &str, span: Span, message: impl Into<SmolStr>) -> Self {
+    pub fn warning(code: Code, span: Span, message: impl Into<SmolStr>) -> Self {
         Self::new(code, Severity::Warning, span, message)
     }
 
@@ -99,8 +90,11 @@ impl Finding {
     }
 
     /// Sets the fixes, best first.
-    pub fn fixed_by<F: IntoIterator<Item = Fix>>(mut self, fixer: impl Fn(&Site) -> F + Send + Sync + 'static) -> Self {
-        self.fixer = Some(Arc::new(move |site| fixer(site).into_iter().collect()));
+    pub fn fixed_by<F: IntoIterator<Item: Into<Option<Fix>>>>(
+        mut self,
+        fixer: impl Fn(&Site) -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.fixer = Some(Arc::new(move |site| fixer(site).into_iter().filter_map(Into::into).collect()));
         self
     }
 
@@ -108,9 +102,9 @@ impl Finding {
         self.fixer.as_ref().map_or_else(Vec::new, |fixer| fixer(site))
     }
 
-    /// Whether it says that the file cannot be read as JSON at all.
+    /// Whether it says that the file cannot be read at all.
     pub fn is_about_text(&self) -> bool {
-        matches!(self.code.as_str(), "syntax" | "encoding" | "limit-exceeded" | "unreadable" | "missing-file")
+        self.code.is_about_text()
     }
 
     /// The finding with its places in this file moved.
@@ -125,10 +119,10 @@ impl Finding {
 
     /// The JSON Pointer of the value at fault; for a missing field, the one it would have.
     pub fn pointer(&self, document: &Document) -> String {
-        let pointer = document.pointer(self.span.start);
-        match &self.missing {
-            Some(name) => format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1")),
-            None => pointer,
+        let mut pointer = Document::pointer_along(&document.trail_to(self.span));
+        if let Some(name) = &self.missing {
+            pointer.push_back(name.as_str());
         }
+        pointer.to_string()
     }
 }

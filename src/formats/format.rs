@@ -6,11 +6,12 @@ use std::sync::{Arc, LazyLock};
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::Behaviour;
 use super::manifest::{Glob, Manifest, SharedName};
-use crate::finding::{Finding, Severity};
-use crate::rules::{Check, Checker, duplicate_keys};
+use crate::finding::{Code, Finding, Severity};
+use crate::rules::{Check, duplicate_keys};
 use crate::schema::Schema;
-use crate::syntax::{Document, FaultKind, STACK_BYTES};
+use crate::syntax::{Dialect, Document, FaultKind, JSON};
 use crate::workspace::{Memory, relative_text};
 
 type LazySchema = LazyLock<Arc<Schema>, Box<dyn FnOnce() -> Arc<Schema> + Send>>;
@@ -20,7 +21,7 @@ pub struct Format {
     /// The folder that a project's own globs start from. Built-in ones start from any folder.
     anchor: Option<PathBuf>,
     schema: LazySchema,
-    checkers: Vec<Checker>,
+    behaviour: &'static dyn Behaviour,
 }
 
 impl Format {
@@ -28,9 +29,9 @@ impl Format {
         manifest: Manifest,
         anchor: Option<PathBuf>,
         schema: impl FnOnce() -> Schema + Send + 'static,
-        checkers: Vec<Checker>,
+        behaviour: &'static dyn Behaviour,
     ) -> Self {
-        Self { manifest, anchor, schema: LazyLock::new(Box::new(|| Arc::new(schema()))), checkers }
+        Self { manifest, anchor, schema: LazyLock::new(Box::new(|| Arc::new(schema()))), behaviour }
     }
 
     pub fn kind(&self) -> &str {
@@ -43,6 +44,15 @@ impl Format {
 
     pub fn schema(&self) -> &Arc<Schema> {
         &self.schema
+    }
+
+    pub fn behaviour(&self) -> &'static dyn Behaviour {
+        self.behaviour
+    }
+
+    /// How its files are read.
+    pub fn dialect(&self) -> &'static dyn Dialect {
+        self.behaviour.dialect().unwrap_or(JSON)
     }
 
     pub fn anchor(&self) -> Option<&Path> {
@@ -69,6 +79,7 @@ impl Format {
     /// Whether a file under a shared name is of this format.
     pub fn recognises(&self, document: &Document) -> bool {
         self.manifest.shared_name.as_ref().is_some_and(|shared| shared.recognises(document))
+            || self.behaviour.recognises(document)
     }
 
     pub fn globs(&self) -> impl Iterator<Item = &Glob> {
@@ -92,17 +103,11 @@ impl Format {
     /// Runs the schema and every rule.
     pub fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
         let (schema, root) = (self.schema(), check.root);
-        if root.run().is_none() {
+        if !root.is_container() {
             return schema.check(root, findings);
         }
         let mut declared = Vec::new();
-        std::thread::scope(|scope| {
-            // If the system has no thread to give, the schema's check does this work itself.
-            if check.document.is_large_and_new() {
-                drop(std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || schema.prepare(root)));
-            }
-            self.manifest.rules.check(check, &mut declared);
-        });
+        self.manifest.rules.check(check, &mut declared);
         schema.check(root, findings);
         // A value that the schema has faulted is not faulted again by a rule that builds on it.
         let faulted: foldhash::HashSet<_> =
@@ -111,10 +116,11 @@ impl Format {
             faulted.contains(&finding.span)
                 || finding.related.iter().any(|other| other.file.is_none() && faulted.contains(&other.span))
         };
-        findings
-            .extend(declared.into_iter().filter(|finding| finding.code == "entries-lost" || !builds_on_fault(finding)));
+        findings.extend(
+            declared.into_iter().filter(|finding| finding.code == Code::ENTRIES_LOST || !builds_on_fault(finding)),
+        );
         duplicate_keys(check.root, findings);
-        self.checkers.iter().for_each(|checker| checker(check, findings));
+        self.behaviour.check(check, findings);
     }
 
     /// The errors of `document` but for its syntax, judged alone and whatever a project has configured.

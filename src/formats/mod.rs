@@ -2,41 +2,50 @@
 
 pub mod agent_workflow;
 mod agentful;
-pub mod canon;
+mod backlog;
+mod beads;
+mod bmad;
+mod canon;
+mod checklists;
 mod community;
 mod format;
-pub mod framework;
+mod framework;
+mod gsd;
 mod manifest;
 mod progress;
+mod workflow;
 
 pub use community::taskmaster;
 pub use format::Format;
 pub use manifest::{Glob, Manifest};
+pub use workflow::{Behaviour, Beside, Briefing, Carried, Command, Link, NO_CODE, Overwrite, Plan, Refusal, Work};
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use crate::rules::{self, Checker, Rule};
+use crate::rules::{self, Rule};
 use crate::schema::{Schema, SchemaError};
+use workflow::Workflow;
 
-const WORKFLOWS: [&Workflow; 5] =
-    [&agent_workflow::WORKFLOW, &agentful::WORKFLOW, &framework::WORKFLOW, &canon::WORKFLOW, &community::WORKFLOW];
-
-/// What one folder adds.
-struct Workflow {
-    manifest: &'static str,
-    /// By the name that the manifest gives them.
-    schemas: &'static [(&'static str, &'static str)],
-    /// The rules that need code, by kind.
-    checkers: &'static [(&'static str, Checker)],
-    rules: &'static [&'static [Rule]],
-}
+const WORKFLOWS: [&Workflow; 10] = [
+    &agent_workflow::WORKFLOW,
+    &agentful::WORKFLOW,
+    &framework::WORKFLOW,
+    &canon::WORKFLOW,
+    &community::WORKFLOW,
+    &gsd::WORKFLOW,
+    &backlog::WORKFLOW,
+    &bmad::WORKFLOW,
+    &checklists::WORKFLOW,
+    &beads::WORKFLOW,
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Manifests {
+    #[serde(default)]
     format: Vec<Manifest>,
 }
 
@@ -44,16 +53,12 @@ impl Workflow {
     fn formats(&'static self) -> impl Iterator<Item = Arc<Format>> {
         let manifests: Manifests = toml::from_str(self.manifest).expect("built-in manifests are tested");
         manifests.format.into_iter().map(move |manifest| {
-            let checkers = self
-                .checkers
-                .iter()
-                .filter(|(kind, _)| kind == manifest.kind.get_ref())
-                .map(|&(_, checker)| checker)
-                .collect();
+            let behaviour = self.behaviours.iter().find(|(kind, _)| kind == manifest.kind.get_ref());
+            let behaviour = behaviour.map_or(NO_CODE, |(_, behaviour)| *behaviour);
             let name = manifest.schema.get_ref().clone();
             // A schema is compiled when its first file is checked, which keeps a single check quick.
             let schema = move || Schema::load(&name, &|path| self.schema(path)).expect("built-in schemas are tested");
-            Arc::new(Format::new(manifest, None, schema, checkers))
+            Arc::new(Format::new(manifest, None, schema, behaviour))
         })
     }
 

@@ -9,9 +9,6 @@ use tempfile::NamedTempFile;
 
 use crate::workspace::is_backup;
 
-/// The folder beside a Framework Developer state in which its plugin, too, keeps backups.
-pub(super) const STATE_BACKUPS: &str = "backups";
-
 /// Saves `bytes` as `NAME.backup-<unix seconds>` beside `path`.
 pub(super) fn beside(path: &Path, bytes: &[u8], now: Timestamp) -> io::Result<PathBuf> {
     let name = |attempt: i64| {
@@ -22,19 +19,8 @@ pub(super) fn beside(path: &Path, bytes: &[u8], now: Timestamp) -> io::Result<Pa
     save(path, bytes, name)
 }
 
-/// Saves `bytes` as `backups/state-<time>-<reason>.json` beside the state at `path`.
-pub(super) fn of_state(path: &Path, bytes: &[u8], reason: &str, now: Timestamp) -> io::Result<PathBuf> {
-    let folder = path.with_file_name(STATE_BACKUPS);
-    fs::create_dir_all(&folder)?;
-    // A second one within the second takes milliseconds, as the plugin's own names do.
-    let millisecond = |attempt: i64| if attempt == 0 { String::new() } else { format!("-{attempt:03}") };
-    save(path, bytes, |attempt| {
-        folder.join(format!("state-{}{}Z-{reason}.json", now.strftime("%Y-%m-%dT%H-%M-%S"), millisecond(attempt)))
-    })
-}
-
 /// Writes to the first of the names that is free, as privately as `original` is kept.
-fn save(original: &Path, bytes: &[u8], name: impl Fn(i64) -> PathBuf) -> io::Result<PathBuf> {
+pub(super) fn save(original: &Path, bytes: &[u8], name: impl Fn(i64) -> PathBuf) -> io::Result<PathBuf> {
     // It gets its name last, because half a backup would pass for a whole one.
     let mut file = NamedTempFile::new_in(name(0).with_file_name(""))?;
     file.write_all(bytes)?;
@@ -52,8 +38,8 @@ fn save(original: &Path, bytes: &[u8], name: impl Fn(i64) -> PathBuf) -> io::Res
     }
 }
 
-/// The backups of `path`, newest first.
-pub(super) fn list(path: &Path) -> Vec<PathBuf> {
+/// The backups of `path`, newest first. `workflows_own` is a glob, from its folder, for more of them.
+pub(super) fn list(path: &Path, workflows_own: Option<&str>) -> Vec<PathBuf> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let in_folder = |folder: PathBuf| {
         fs::read_dir(folder)
@@ -64,10 +50,11 @@ pub(super) fn list(path: &Path) -> Vec<PathBuf> {
     };
     let own = in_folder(path.with_file_name(""))
         .filter(|(other, _)| is_backup(other) && other.rsplit_once(".backup-").is_some_and(|(stem, _)| stem == name));
-    let of_state = in_folder(path.with_file_name(STATE_BACKUPS))
-        .filter(|(other, _)| name == "00-project-state.json" && fast_glob::glob_match("state-*.json", other));
+    let of_workflow = workflows_own.and_then(|glob| glob.rsplit_once('/')).into_iter().flat_map(|(folder, glob)| {
+        in_folder(path.with_file_name(folder)).filter(move |(other, _)| fast_glob::glob_match(glob, other))
+    });
     let mut dated: Vec<_> = own
-        .chain(of_state)
+        .chain(of_workflow)
         .filter_map(|(_, entry)| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
         .collect();
     dated.sort();

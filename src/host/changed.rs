@@ -27,6 +27,6 @@ pub fn changed_around(folder: &Path, disk: &Disk) -> Discovered {
             }
         }
     }
-    found.subjects.retain(|path, subject| subject.is_ours(disk.file(path).decoded()));
+    found.subjects.retain(|path, subject| subject.is_ours(disk.file(path, subject.format.dialect()).decoded()));
     found
 }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::git::Repository;
 use super::{backup, read};
 use crate::config::{self, Config, Subject};
-use crate::syntax::Document;
+use crate::syntax::{Dialect, Document};
 use crate::text::quoted;
 use crate::workspace::{Collection, File, Version, Workspace};
 
@@ -60,8 +60,8 @@ impl Disk {
     }
 
     /// The file as it is now, without keeping it.
-    pub fn read(path: &Path) -> File {
-        read::as_file(&read::bytes(path))
+    pub fn read(path: &Path, dialect: &'static dyn Dialect) -> File {
+        read::as_file(&read::bytes(path), dialect)
     }
 
     pub fn already_read(&self, path: &Path) -> Option<File> {
@@ -72,7 +72,7 @@ impl Disk {
     pub fn file_like(&self, path: &Path, likely: &Document) -> File {
         self.files.get(path.into(), || match read::bytes(path) {
             Ok(Some(bytes)) if str::from_utf8(&bytes).is_ok_and(|text| likely.text() == text) => likely.clone().into(),
-            other => read::as_file(&other),
+            other => read::as_file(&other, likely.dialect()),
         })
     }
 
@@ -142,8 +142,8 @@ impl WithoutWaiting<'_> {
 }
 
 impl Workspace for Disk {
-    fn file(&self, path: &Path) -> File {
-        self.files.get(path.into(), || Self::read(path))
+    fn file(&self, path: &Path, dialect: &'static dyn Dialect) -> File {
+        self.files.get(path.into(), || Self::read(path, dialect)).in_dialect(dialect)
     }
 
     fn exists(&self, path: &Path) -> bool {
@@ -154,7 +154,7 @@ impl Workspace for Disk {
         super::write::real_path(path).starts_with(super::write::real_path(folder))
     }
 
-    fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection> {
+    fn folder(&self, folder: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection> {
         self.folders.get((folder.into(), glob.into()), || {
             let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
             let mut paths: Vec<PathBuf> = entries
@@ -162,7 +162,10 @@ impl Workspace for Disk {
                 .map(|entry| entry.path())
                 .collect();
             paths.sort();
-            Arc::new(Collection::new(paths.into_iter().map(|path| (path.clone(), self.file(&path))).collect(), false))
+            Arc::new(Collection::new(
+                paths.into_iter().map(|path| (path.clone(), self.file(&path, dialect))).collect(),
+                false,
+            ))
         })
     }
 
@@ -176,12 +179,12 @@ impl Workspace for Disk {
         names
     }
 
-    fn previous(&self, path: &Path) -> Option<Version> {
+    fn previous(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {
         self.committed.get(path.into(), || {
             let bytes = self.repository(path.parent()?)?.blob(self.since.as_deref().unwrap_or("HEAD"), path)?;
             let origin =
                 self.since.as_deref().map_or("git HEAD".into(), |revision| format!("revision {}", quoted(revision)));
-            Some(Version { document: File::from_bytes(&bytes).document()?.clone(), origin })
+            Some(Version { document: File::from_bytes(&bytes, dialect).document()?.clone(), origin })
         })
     }
 
@@ -200,6 +203,6 @@ impl Workspace for Disk {
     }
 
     fn backups(&self, path: &Path) -> Vec<PathBuf> {
-        backup::list(path)
+        backup::list(path, self.identify(path).and_then(|subject| subject.format.behaviour().backups()))
     }
 }

@@ -83,7 +83,10 @@ impl Repository {
         let versions = self.objects(blobs)?;
         let is_partial =
             self.line(&["rev-parse", "--is-shallow-repository"])? != "false" || versions.iter().any(Option::is_none);
-        let files = versions.into_iter().flatten().map(|bytes| (path.to_owned(), File::from_bytes(&bytes)));
+        let files = versions
+            .into_iter()
+            .flatten()
+            .map(|bytes| (path.to_owned(), File::from_bytes(&bytes, crate::syntax::JSON)));
         Some(Collection::new(files.collect(), is_partial))
     }
 

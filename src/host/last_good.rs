@@ -33,7 +33,7 @@ impl LastGood {
     /// Notes what is on disk now. What the user saves in the editor is meant, and is no loss.
     pub fn observe(&self, subject: &Subject, file: &File, saved_by_editor: bool) {
         let known = self.files().get(&subject.path).map(|memory| (memory.good.clone(), memory.overwritten));
-        let sound = file.document().filter(|document| document.sound_root().is_some_and(|root| root.run().is_some()));
+        let sound = file.document().filter(|document| document.sound_root().is_some_and(|root| root.is_container()));
         let loses = |good: &Document, new: &Document| {
             let changed_shape = good.root().map(|root| root.is_object()) != new.root().map(|root| root.is_object())
                 && !subject.format.accepts(new);

@@ -2,22 +2,18 @@
 
 mod backup;
 mod changed;
-mod checkpoint;
 mod discover;
 mod disk;
 mod git;
 mod last_good;
 mod read;
-mod tasks;
 mod watch;
 mod write;
 
 pub use changed::changed_around;
-pub use checkpoint::{checkpoint, checkpoint_beside};
 pub use discover::{Discovered, discover};
 pub use disk::Disk;
 pub use last_good::LastGood;
-pub use tasks::{Applied, fix_file, initial_files, templates};
 pub use watch::{GitChange, Watcher};
 pub use write::{Backup, Saved, Target, WriteError};
 

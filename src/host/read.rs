@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use crate::syntax::{Document, MAX_BYTES};
+use crate::syntax::{Dialect, Document, MAX_BYTES};
 use crate::workspace::File;
 
 /// The bytes at `path`, or none if nothing is there.
@@ -21,11 +21,11 @@ pub(super) fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
-pub(super) fn as_file(bytes: &io::Result<Option<Vec<u8>>>) -> File {
+pub(super) fn as_file(bytes: &io::Result<Option<Vec<u8>>>, dialect: &'static dyn Dialect) -> File {
     match bytes {
-        Ok(Some(bytes)) => File::from_bytes(bytes),
+        Ok(Some(bytes)) => File::from_bytes(bytes, dialect),
         Ok(None) => File::Missing,
-        Err(error) if error.kind() == ErrorKind::FileTooLarge => Document::too_large().into(),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => Document::too_large(dialect).into(),
         Err(error) => File::Unreadable(error.to_string().into()),
     }
 }

@@ -9,13 +9,9 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::{backup, now, read};
 use crate::config::Subject;
-use crate::formats::framework::current_phase;
-use crate::syntax::Document;
+use crate::formats::{Behaviour, Beside, NO_CODE, Overwrite};
+use crate::syntax::{Dialect, PLAIN_TEXT};
 use crate::workspace::{File, normalize};
-
-/// A Framework Developer state is backed up on every so many writes of ours, which this file counts.
-const WRITES_BETWEEN_BACKUPS: u64 = 10;
-const WRITE_COUNT: &str = ".write-count";
 
 /// Why a file was not written. Its bytes are as they were.
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +54,7 @@ pub struct Target {
     project: PathBuf,
     bytes: Option<Vec<u8>>,
     tool_lock: Option<PathBuf>,
-    is_framework_state: bool,
+    behaviour: &'static dyn Behaviour,
     _lock: Option<fs::File>,
 }
 
@@ -94,27 +90,27 @@ impl Target {
         });
         Self {
             tool_lock,
-            is_framework_state: subject.format.kind() == "framework-state",
+            behaviour: subject.format.behaviour(),
             _lock: lock,
-            ..Self::read(&subject.path, &subject.project)
+            ..Self::read(&subject.path, &subject.project, subject.format.dialect())
         }
     }
 
     /// Another file of the same project, under this one's lock.
     pub(super) fn neighbour(&self, path: &Path) -> Self {
-        Self::read(path, &self.project)
+        Self::read(path, &self.project, PLAIN_TEXT)
     }
 
-    fn read(path: &Path, project: &Path) -> Self {
+    fn read(path: &Path, project: &Path, dialect: &'static dyn Dialect) -> Self {
         let bytes = read::bytes(path);
-        let file = read::as_file(&bytes);
+        let file = read::as_file(&bytes, dialect);
         Self {
             file,
             path: path.into(),
             project: project.into(),
             bytes: bytes.ok().flatten(),
             tool_lock: None,
-            is_framework_state: false,
+            behaviour: NO_CODE,
             _lock: None,
         }
     }
@@ -138,10 +134,27 @@ impl Target {
         Ok(versions.map(|bytes| backup::beside(&self.path, bytes, now())).collect::<io::Result<_>>()?)
     }
 
-    /// Saves the state's bytes in its `backups` folder.
-    pub(super) fn back_up_state(&self, reason: &str) -> Result<Option<PathBuf>, WriteError> {
-        self.confine(&self.path.with_file_name(backup::STATE_BACKUPS))?;
-        Ok(self.bytes().map(|bytes| backup::of_state(&self.path, bytes, reason, now())).transpose()?)
+    /// Makes one of the writes that the workflow asks for beside the file. Gives the files that it wrote.
+    pub fn write_beside(&self, beside: &Beside) -> Result<Vec<PathBuf>, WriteError> {
+        match beside {
+            Beside::Copy(name) => {
+                std::fs::create_dir_all(self.confine(&name(0).with_file_name(""))?)?;
+                Ok(self.bytes().map(|bytes| backup::save(&self.path, bytes, name)).transpose()?.into_iter().collect())
+            }
+            Beside::Replace { path, text, may_hold_writing } => {
+                let neighbour = self.neighbour(path);
+                let mut written = if *may_hold_writing { neighbour.back_up(None)? } else { Vec::new() };
+                neighbour.overwrite(text)?;
+                written.push(path.clone());
+                Ok(written)
+            }
+            Beside::Append { path, text } => {
+                let real = self.confine(path)?;
+                fs::create_dir_all(real.with_file_name(""))?;
+                fs::OpenOptions::new().create(true).append(true).open(real)?.write_all(text.as_bytes())?;
+                Ok(vec![path.clone()])
+            }
+        }
     }
 
     /// Creates or replaces the file with `text`, as plain UTF-8.
@@ -163,33 +176,15 @@ impl Target {
             return Err(WriteError::ReadOnly);
         }
         let is_plain =
-            content.marked_as.is_none() && content.document.sound_root().is_some_and(|root| root.run().is_some());
+            content.marked_as.is_none() && content.document.sound_root().is_some_and(|root| root.is_container());
         let is_destructive = backup == Backup::Always;
         let saved = Saved { backup: if is_destructive || !is_plain { self.back_up(None)?.pop() } else { None } };
-        if self.is_framework_state {
-            self.back_up_automatically(&content.document, text, is_destructive)?;
+        let write = Overwrite { path: &self.path, old: &content.document, new: text, is_destructive, now: now() };
+        for beside in self.behaviour.beside_write(&write, &super::Disk::default()) {
+            self.write_beside(&beside)?;
         }
         self.replace(&real, text, || {})?;
         Ok(saved)
-    }
-
-    /// The backups that the Framework Developer's protocol asks for.
-    fn back_up_automatically(&self, old: &Document, new: &str, is_destructive: bool) -> Result<(), WriteError> {
-        let counter = self.neighbour(&self.path.with_file_name(backup::STATE_BACKUPS).join(WRITE_COUNT));
-        let writes = counter.file.document().and_then(|count| count.root()?.as_integer()).unwrap_or(0).unsigned_abs()
-            % WRITES_BETWEEN_BACKUPS
-            + 1;
-        let phase = |document: &Document| document.sound_root().and_then(current_phase);
-        let changes_phase = phase(old).zip(phase(&Document::parse(new))).is_some_and(|(old, new)| old != new);
-        let reasons = [
-            (changes_phase, "phase-transition"),
-            (is_destructive, "manual"),
-            (writes == WRITES_BETWEEN_BACKUPS, "checkpoint"),
-        ];
-        if let Some((_, reason)) = reasons.into_iter().find(|(applies, _)| *applies) {
-            self.back_up_state(reason)?;
-        }
-        counter.overwrite(&format!("{writes}\n"))
     }
 
     /// Creates or replaces the file without a backup.
@@ -243,7 +238,7 @@ mod tests {
     fn target_with(bytes: &str) -> (tempfile::TempDir, Target) {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("a.json"), bytes).unwrap();
-        let target = Target::read(&folder.path().join("a.json"), folder.path());
+        let target = Target::read(&folder.path().join("a.json"), folder.path(), crate::syntax::JSON);
         (folder, target)
     }
 
@@ -267,7 +262,7 @@ mod tests {
     #[test]
     fn a_file_that_appears_is_not_overwritten() {
         let (folder, _) = target_with("");
-        let target = Target::read(&folder.path().join("b.json"), folder.path());
+        let target = Target::read(&folder.path().join("b.json"), folder.path(), crate::syntax::JSON);
         fs::write(&target.path, "[2]").unwrap();
         assert!(matches!(target.write("[3]", Backup::IfBroken), Err(WriteError::Changed)));
         assert_eq!(fs::read_to_string(&target.path).unwrap(), "[2]");

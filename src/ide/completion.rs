@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::Open;
 use super::cursor::Cursor;
 use super::suggestions::{Slot, Sort, Suggestion};
-use crate::finding::{Style, line_indent};
-use crate::formats::agent_workflow::{ACTIVE_TASK, draft};
 use crate::schema::Applied;
+use crate::syntax::json::Style;
+use crate::syntax::json::line_indent;
 use crate::syntax::{Document, FaultKind, Place};
 use crate::text::{Span, TextEdit, json_string};
 
@@ -137,13 +137,13 @@ fn value(Suggestion { sort, label, value, detail }: Suggestion, style: &Style) -
 /// `value` as text, with the inside of each empty string and container.
 fn lay_out(value: &Value, style: &Style) -> (String, Vec<usize>) {
     fn blanks(place: Place, stops: &mut Vec<usize>) {
-        if place.as_str() == Some("") || place.run().is_some() && place.count() == 0 {
+        if place.as_str() == Some("") || place.is_container() && place.count() == 0 {
             stops.push(place.span().start + 1);
         }
         place.entries().for_each(|entry| blanks(entry, stops));
     }
     let (text, mut stops) = (style.lay_out(&value.to_string(), Some("")), Vec::new());
-    Document::parse(&text).root().into_iter().for_each(|root| blanks(root, &mut stops));
+    Document::json(&text).root().into_iter().for_each(|root| blanks(root, &mut stops));
     (text, stops)
 }
 
@@ -151,8 +151,7 @@ fn lay_out(value: &Value, style: &Style) -> (String, Vec<usize>) {
 fn skeleton(Open { subject, document, workspace }: Open, now: Timestamp) -> Option<Completion> {
     let (format, schema) = (&subject.format, subject.format.schema().at(&[]));
     let from_task = || {
-        let task = workspace.file(&subject.project.join(ACTIVE_TASK));
-        let (path, result) = draft(task.document()?.sound_root()?, &subject.project, workspace, now)?;
+        let (path, result) = format.behaviour().draft(&subject.project, workspace, now)?.ok()?;
         (path == subject.path).then_some(result)
     };
     let whole = format.template(&subject.project, now).or_else(from_task).unwrap_or_else(|| schema.empty_value());

@@ -40,13 +40,13 @@ fn is_bare(character: char) -> bool {
 
 impl Scan {
     fn up_to(document: &Document, offset: usize) -> Option<Self> {
-        let mut place = document.root().filter(|root| root.run().is_some() && root.opener().end <= offset)?;
+        let mut place = document.root().filter(|root| root.is_container() && root.opener().end <= offset)?;
         let mut containers = Vec::new();
         let (start, first) = loop {
             containers.push(place.is_object());
             // An unclosed string ends at the cursor, where the next entry's slot starts too.
             match place.entry_before(offset - 1) {
-                Some(entry) if entry.run().is_some() && entry.opener().end <= offset => place = entry,
+                Some(entry) if entry.is_container() && entry.opener().end <= offset => place = entry,
                 // The entry before is read too, since it may or may not end in a comma.
                 Some(entry) => break Self::start_before(document, place, entry),
                 None => break (place.opener().end, '['),

@@ -48,7 +48,9 @@ impl Links {
 pub(super) fn id_links(Open { subject, document, workspace }: Open) -> Vec<Links> {
     let (Some(root), mut links) = (document.root(), Vec::new()) else { return Vec::new() };
     for rule in &subject.format.manifest.rules.references {
-        let other = rule.target_file(&subject.path).map(|path| (workspace.file(&path).shown(), path));
+        let other = rule
+            .target_file(&subject.path)
+            .map(|path| (workspace.file(&path, crate::syntax::dialect_by_extension(&path)).shown(), path));
         let (holder, path) = other.as_ref().map_or((document, &subject.path), |(other, path)| (other, path));
         for scope in rule.within.select(root).places {
             let Some(start) = (if other.is_some() { holder.root() } else { Some(scope) }) else { continue };

@@ -19,7 +19,7 @@ pub use links::{Target, path_links};
 pub use navigation::{definition, references, rename, renameable};
 pub use outline::{Symbol, outline};
 pub use suggestions::Sort;
-pub use summary::{can_stamp, progress};
+pub use summary::progress;
 
 use crate::config::Subject;
 use crate::syntax::{Document, Place};

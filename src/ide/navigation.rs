@@ -11,7 +11,7 @@ pub fn definition(file: Open, offset: usize) -> Option<Target> {
     let trail = trail_at(file.document, offset);
     let place = *trail.last().filter(|place| place.as_id().is_some() && place.span().start <= offset)?;
     if let Some(path) = named_file(file, place, &file.subject.format.schema().at(&trail)) {
-        return Some(Target { path, document: Document::parse(""), span: Span::default() });
+        return Some(Target { path, document: Document::json(""), span: Span::default() });
     }
     id_links(file).into_iter().find_map(|links| {
         let &(_, span) = links.pairs.iter().find(|(from, _)| *from == place.span())?;
@@ -55,7 +55,11 @@ pub fn references(file: Open, offset: usize, others: &[Subject]) -> Vec<Target> 
         .chain(others.iter().filter(|other| other.path != file.subject.path).filter(may_refer))
     {
         let is_own = subject.path == file.subject.path;
-        let document = if is_own { file.document.clone() } else { file.workspace.file(&subject.path).shown() };
+        let document = if is_own {
+            file.document.clone()
+        } else {
+            file.workspace.file(&subject.path, subject.format.dialect()).shown()
+        };
         let links = id_links(Open { subject, document: &document, ..file });
         let pairs = links.iter().filter(|links| links.path == id.path).flat_map(|links| &links.pairs);
         let reference =

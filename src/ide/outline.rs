@@ -23,8 +23,8 @@ pub fn outline(document: &Document) -> Vec<Symbol<'_>> {
 /// An item's plain fields are left out, since its own row sums them up.
 fn symbols<'a>(container: Place<'a>, is_item: bool, room: &mut usize) -> Vec<Symbol<'a>> {
     let is_shown = |entry: &Place| {
-        let holds_entries = entry.nth(0).is_some_and(|first| first.run().is_some() || first.key().is_some());
-        if container.is_object() { entry.key().is_some() && (!is_item || holds_entries) } else { entry.run().is_some() }
+        let holds_entries = entry.nth(0).is_some_and(|first| first.is_container() || first.key().is_some());
+        if container.is_object() { entry.key().is_some() && (!is_item || holds_entries) } else { entry.is_container() }
     };
     // A whole level is counted before any that is below it, so that a long list hides no later field.
     let entries: Vec<Place> = container.entries().take(*room).filter(is_shown).collect();

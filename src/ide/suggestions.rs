@@ -150,7 +150,9 @@ impl Slot<'_> {
         };
         let rules = subject.format.manifest.rules.references.iter();
         for rule in rules.filter(|rule| rule.from.within(&rule.within).lead_to(&way)) {
-            let other = rule.target_file(&subject.path).map(|path| workspace.file(&path).shown());
+            let other = rule
+                .target_file(&subject.path)
+                .map(|path| workspace.file(&path, crate::syntax::dialect_by_extension(&path)).shown());
             let (document, start) =
                 other.as_ref().map_or((self.document, scope(&rule.within, self.trail)), |other| (other, other.root()));
             start.into_iter().flat_map(|start| rule.to.select(start).places).for_each(|id| offer(document, id, None));
@@ -161,7 +163,11 @@ impl Slot<'_> {
                 graph.iter().flat_map(Graph::ids).for_each(|(spelt, id)| offer(self.document, id, Some(&spelt)));
             }
             ("result", [Some("task_id")]) => {
-                let tasks = workspace.folder(&subject.project.join(ACTIVE_TASK).with_file_name(""), "*.json");
+                let tasks = workspace.folder(
+                    &subject.project.join(ACTIVE_TASK).with_file_name(""),
+                    "*.json",
+                    crate::syntax::JSON,
+                );
                 for task in tasks.files.iter().filter_map(|(_, file)| file.document()) {
                     task.root().and_then(|root| root.get("id")).into_iter().for_each(|id| offer(task, id, None));
                 }

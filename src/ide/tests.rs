@@ -19,7 +19,7 @@ const PLAN: &str = ".framework-blueprints/00-project-state.json";
 
 fn with<T>(name: &str, marked: &str, look: impl FnOnce(Open, usize) -> T) -> T {
     let subject = Config::none().identify(&Path::new("/project").join(name)).unwrap();
-    let document = Document::parse(&marked.replace('|', ""));
+    let document = Document::json(&marked.replace('|', ""));
     look(Open { subject: &subject, document: &document, workspace: &Memory::default() }, marked.find('|').unwrap())
 }
 
@@ -175,7 +175,7 @@ proptest! {
     fn every_feature_answers_within_a_half_typed_file(is_plan: bool, typed in keystrokes(4), cursor: prop::sample::Index) {
         let plan = (PLAN, include_str!("../../tests/fixtures/framework-state.json"));
         let (name, text) = if is_plan { plan } else { (TASK, include_str!("../../tests/fixtures/task-implement.json")) };
-        let (mut document, mut last) = (Document::parse(text), 0);
+        let (mut document, mut last) = (Document::json(text), 0);
         for edit in typed {
             let edit = edit.on(document.text());
             (document, last) = (document.edited(std::slice::from_ref(&edit)), edit.span.start + edit.text.len());

@@ -12,10 +12,11 @@ use super::commands::{ACCEPT_LOSS, APPLY_FIX, BACK_UP, STAMP_RESULT};
 use super::diagnostics::missing_beside;
 use super::session::{Session, Snapshot};
 use super::view::{Git, View};
-use crate::engine::{Fixer, check, result_draft};
-use crate::finding::{Action, Change, Finding, Fix, Safety};
+use crate::engine::{Fixer, check};
+use crate::finding::{Action, Change, Code, Finding, Fix, Safety};
 use crate::host::now;
-use crate::ide::can_stamp;
+use crate::rules::Check;
+use crate::service::command::due;
 use crate::syntax::Document;
 use crate::text::{Span, edits_between};
 use crate::workspace::{File, Workspace};
@@ -80,7 +81,15 @@ fn in_buffer(snapshot: &Snapshot, fix: Fix) -> Fix {
 }
 
 pub fn draft_offer(snapshot: &Snapshot, view: &View) -> Option<Offer> {
-    result_draft(&snapshot.subject, &snapshot.document, view, now()).map(|fix| Offer { finding: None, fix })
+    let Snapshot { subject, document, .. } = snapshot;
+    let check = Check {
+        document,
+        root: document.sound_root()?,
+        path: &subject.path,
+        project: &subject.project,
+        workspace: view,
+    };
+    subject.format.behaviour().offers(&check, now()).pop().map(|fix| Offer { finding: None, fix })
 }
 
 /// The text after every safe fix, if there is one.
@@ -123,8 +132,8 @@ pub fn code_actions(session: &Session, snapshot: &Snapshot, params: &CodeActionP
             best.is_preferred = Some(offer.fix.safety != Safety::Choice);
         }
         let path = &snapshot.subject.path;
-        let is_loss = |offer: &Offer| offer.finding.as_ref().is_some_and(|finding| finding.code == "entries-lost");
-        if offers.iter().any(is_loss) && session.disk.previous(path).is_none() {
+        let is_loss = |offer: &Offer| offer.finding.as_ref().is_some_and(|finding| finding.code == Code::ENTRIES_LOST);
+        if offers.iter().any(is_loss) && session.disk.previous(path, snapshot.document.dialect()).is_none() {
             let title = "Keep the file as it is; the entries were removed on purpose";
             actions.push(titled(title, CodeActionKind::QUICKFIX, command(title, ACCEPT_LOSS, [json!(uri)])));
         }
@@ -140,7 +149,7 @@ pub fn code_actions(session: &Session, snapshot: &Snapshot, params: &CodeActionP
             ..CodeAction::default()
         }));
     }
-    if is_wanted(&STAMP) && is_shown && can_stamp(snapshot.open(&view), now()) {
+    if is_wanted(&STAMP) && is_shown && !due(&snapshot.subject, &snapshot.file, &view, now()).is_empty() {
         let title = "Validate and stamp this result";
         actions.push(titled(title, STAMP, command(title, STAMP_RESULT, [json!(uri)])));
     }

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
 use super::body::TOO_LARGE;
 use super::convert::Ruler;
-use crate::syntax::Document;
+use crate::syntax::{Document, JSON};
 use crate::text::{Changes, Span, TextEdit, Unit};
 
 /// After this many edits without a parse, noting one more costs more than a fresh parse saves.
@@ -97,11 +97,11 @@ impl Buffer {
         self.parsed.get_or_init(|| {
             let start = std::mem::replace(&mut *self.start(), Start::Taken);
             match start {
-                _ if self.is_too_large => Document::too_large(),
+                _ if self.is_too_large => Document::too_large(JSON),
                 Start::Earlier { buffer, changes, .. } if !buffer.is_too_large => {
                     buffer.parsed().reparse(self.text.clone(), &changes)
                 }
-                _ => Document::new(self.text.clone()),
+                _ => Document::read(JSON, self.text.clone()),
             }
         })
     }

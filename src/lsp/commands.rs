@@ -19,8 +19,9 @@ use super::view::{Git, View};
 use crate::config::Subject;
 use crate::engine::check;
 use crate::finding::{Change, Safety};
-use crate::formats::agent_workflow::stamped;
-use crate::host::{Backup, Target, checkpoint_beside, initial_files, now};
+use crate::host::{Backup, Target, now};
+use crate::service::command;
+use crate::service::init::initial_files;
 use crate::syntax::Document;
 use crate::text::{join_some, quoted};
 use crate::workspace::{File, Workspace, relative_text};
@@ -95,8 +96,8 @@ pub fn run(session: &Arc<Session>, ExecuteCommandParams { command, arguments, ..
             Some(fixed) => job.change_to(&fixed, Backup::IfBroken),
             None => Ok(Done::saying(format!("{} has nothing that can be fixed safely", name(&path)))),
         },
-        STAMP_RESULT => job.stamp(),
-        CHECKPOINT => job.checkpoint(),
+        STAMP_RESULT => job.run_command("stamp"),
+        CHECKPOINT => job.run_command("checkpoint"),
         _ => Ok(Done::saying(format!("{}: {}", name(&path), status(session, &snapshot).line()))),
     }
 }
@@ -160,7 +161,9 @@ impl Task<'_> {
         let backup = if fix.safety == Safety::Safe { Backup::IfBroken } else { Backup::Always };
         match fix.change {
             Change::Edit(edits) => self.change_to(&snapshot.document.edited(&edits), backup),
-            Change::Replace(text) => self.change_to(&Document::new(Rope::clone(&text)), Backup::Always),
+            Change::Replace(text) => {
+                self.change_to(&Document::read(snapshot.document.dialect(), Rope::clone(&text)), Backup::Always)
+            }
             Change::Create { path, text } => {
                 confine(session, &path, Some(&snapshot.subject.project))?;
                 let subject = session.disk.identify(&path);
@@ -168,7 +171,7 @@ impl Task<'_> {
                 Ok(Done { show: session.uri(&path), ..Done::default() })
             }
             Change::Reencode => self.reencode(),
-            Change::Checkpoint => self.checkpoint(),
+            Change::Command(name) => self.run_command(name),
         }
     }
 
@@ -233,24 +236,16 @@ impl Task<'_> {
         )))
     }
 
-    fn stamp(&self) -> Outcome {
-        if self.snapshot.subject.format.kind() != "result" {
-            return Err(unwritten(self.path(), "only a result is stamped"));
+    fn run_command(&self, name: &str) -> Outcome {
+        let Snapshot { subject, file, .. } = self.snapshot;
+        let planned = command::plan(subject, file, name, None, &self.view, now());
+        let planned = planned.map_err(|refusal| unwritten(self.path(), refusal))?;
+        if planned.plan.beside.is_empty() {
+            return self.change_to(&planned.plan.document, Backup::IfBroken);
         }
-        let invalid =
-            |errors: Vec<String>| unwritten(self.path(), format!("it is not valid. {}", join_some(errors, "and", 1)));
-        self.change_to(&stamped(&self.snapshot.document, now()).map_err(invalid)?, Backup::IfBroken)
-    }
-
-    fn checkpoint(&self) -> Outcome {
-        let Snapshot { subject, document, .. } = self.snapshot;
-        if subject.format.kind() != "framework-state" {
-            return Err(unwritten(self.path(), "only a Framework Developer state has checkpoints"));
-        }
-        let taken = checkpoint_beside(subject, &self.target()?, document, None);
-        let (written, recorded) = taken.map_err(|error| unwritten(self.path(), error))?;
+        let written = planned.write_beside(&self.target()?).map_err(|error| unwritten(self.path(), error))?;
         let names = written.iter().filter_map(|path| relative_text(path, &subject.project)).map(|path| quoted(&path));
-        let message = format!("The checkpoint wrote {}", join_some(names, "and", usize::MAX));
-        Ok(Done { message: Some(message), ..self.change_to(&recorded, Backup::IfBroken)? })
+        let message = format!("The {name} wrote {}", join_some(names, "and", usize::MAX));
+        Ok(Done { message: Some(message), ..self.change_to(&planned.plan.document, Backup::IfBroken)? })
     }
 }

@@ -12,7 +12,7 @@ use super::session::{Session, Snapshot};
 use super::view::{Git, View};
 use crate::config::Subject;
 use crate::engine::{check, missing_files};
-use crate::finding::{Finding, Related, Severity};
+use crate::finding::{Code, Finding, Related, Severity};
 use crate::text::{Span, count};
 use crate::workspace::File;
 
@@ -69,7 +69,7 @@ impl Session {
         shown.extend(ordered.next().map(|next| {
             let more = count(findings.len() - room, "more finding is", "more findings are");
             let message = format!("{more} not shown; `stateward check` lists them all");
-            self.diagnostic(path, text, &Finding::new("limit-exceeded", Severity::Info, next.span, message))
+            self.diagnostic(path, text, &Finding::new(Code::LIMIT_EXCEEDED, Severity::Info, next.span, message))
         }));
         shown
     }

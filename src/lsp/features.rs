@@ -174,7 +174,8 @@ pub fn lenses(session: &Session, snapshot: &Snapshot, uri: &Url) -> Vec<CodeLens
         command: Some(command(title, name, [json!(uri)])),
         data: None,
     };
-    let can_stamp = ide::can_stamp(snapshot.open(&View::new(session, Git::OnlyKnown)), now());
+    let view = View::new(session, Git::OnlyKnown);
+    let can_stamp = !crate::service::command::due(&snapshot.subject, &snapshot.file, &view, now()).is_empty();
     let stamp = can_stamp.then(|| lens("Validate and stamp", STAMP_RESULT));
     [lens(&status(session, snapshot).line(), SUMMARY)].into_iter().chain(stamp).collect()
 }

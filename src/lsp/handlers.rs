@@ -18,7 +18,7 @@ use super::live::{self, Job};
 use super::outbox::Outbox;
 use super::session::{Session, Snapshot};
 use super::{actions, commands, completion};
-use crate::host::templates;
+use crate::service::init::templates;
 
 /// The protocol's code for a request that was understood and cannot be met.
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);

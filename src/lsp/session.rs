@@ -135,7 +135,7 @@ impl Session {
         let (path, buffer) = (&subject.path, self.buffer(&subject.path));
         let file = match &buffer {
             Some(buffer) => self.disk.file_like(path, &buffer.document()),
-            None => self.disk.file(path),
+            None => self.disk.file(path, subject.format.dialect()),
         };
         // A formatter may have changed the buffer after the editor's notice.
         let announced = self.saving.get(path).map(|text| text.clone());
@@ -164,7 +164,9 @@ impl Session {
         if let Some(opened) = buffer.as_ref().filter(|buffer| !buffer.is_edited) {
             self.disk.already_read(path).iter().filter_map(File::document).for_each(|saved| opened.share_tree(saved));
         }
-        let file = buffer.as_ref().map_or_else(|| self.disk.file(path), |buffer| self.content(&subject, buffer));
+        let file = buffer
+            .as_ref()
+            .map_or_else(|| self.disk.file(path, subject.format.dialect()), |buffer| self.content(&subject, buffer));
         let document = buffer.as_ref().map_or_else(|| file.shown(), |buffer| buffer.document());
         let text = buffer.as_ref().map_or(document.text(), |buffer| &buffer.text).clone();
         // Under a name that other tools use too, a wrecked file is known by what it was.

@@ -8,6 +8,7 @@ use super::buffer::Buffer;
 use super::inputs::Input;
 use super::live::Job;
 use super::session::Session;
+use crate::syntax::Dialect;
 use crate::workspace::{Collection, File, Version, Workspace};
 
 /// Whether an answer that needs git is waited for.
@@ -67,9 +68,12 @@ impl<'a> View<'a> {
 }
 
 impl Workspace for View<'_> {
-    fn file(&self, path: &Path) -> File {
+    fn file(&self, path: &Path, dialect: &'static dyn Dialect) -> File {
         self.record(|| Input::Content(path.into()));
-        self.session.buffer(path).map_or_else(|| self.session.disk.file(path), |buffer| buffer.document().into())
+        self.session.buffer(path).map_or_else(
+            || self.session.disk.file(path, dialect),
+            |buffer| buffer.document().in_dialect(dialect).into(),
+        )
     }
 
     fn exists(&self, path: &Path) -> bool {
@@ -81,9 +85,9 @@ impl Workspace for View<'_> {
         self.session.disk.is_inside(path, folder)
     }
 
-    fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection> {
+    fn folder(&self, folder: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection> {
         self.record(|| Input::Content(folder.components().collect()));
-        let on_disk = self.session.disk.folder(folder, glob);
+        let on_disk = self.session.disk.folder(folder, glob, dialect);
         let open = self.session.buffers_where(|path| {
             path.parent() == Some(folder)
                 && path.file_name().is_some_and(|name| fast_glob::glob_match(glob, name.as_encoded_bytes()))
@@ -108,9 +112,9 @@ impl Workspace for View<'_> {
         self.session.disk.names(folder)
     }
 
-    fn previous(&self, path: &Path) -> Option<Version> {
+    fn previous(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {
         let disk = &self.session.disk;
-        let committed = self.of_git(|| disk.without_waiting().previous(path), || disk.previous(path));
+        let committed = self.of_git(|| disk.without_waiting().previous(path), || disk.previous(path, dialect));
         committed.or_else(|| self.session.last_good.previous(path))
     }
 

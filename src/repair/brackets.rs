@@ -50,9 +50,9 @@ fn has_rival(document: &Document, stray: usize) -> bool {
 fn doubled_closers(container: Place, range: Span, found: &mut Vec<usize>) {
     let end = container.span().end;
     let follows_its_kind = container.last_entry().is_some_and(|last| {
-        last.run().is_some() && last.is_object() == container.is_object() && last.span().end + 1 == end
+        last.is_container() && last.is_object() == container.is_object() && last.span().end + 1 == end
     });
     found.extend((follows_its_kind && range.start < end && end <= range.end).then(|| end - 1));
-    let inside = container.all_entries().filter(|entry| entry.run().is_some() && entry.span().touches(range));
+    let inside = container.all_entries().filter(|entry| entry.is_container() && entry.span().touches(range));
     inside.for_each(|entry| doubled_closers(entry, range, found));
 }

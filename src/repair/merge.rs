@@ -4,8 +4,9 @@
 use foldhash::HashMap;
 
 use super::{Round, repair};
-use crate::finding::edits::{self, NewEntry};
+use crate::edit;
 use crate::finding::{Action, Fix, Safety};
+use crate::syntax::NewEntry;
 use crate::syntax::{Document, Fault, FaultKind, Place};
 use crate::text::{Span, TextEdit, count, edits_between, quoted};
 
@@ -151,7 +152,7 @@ impl<'a> Union<'a> {
         }
         let new: Vec<NewEntry> = new.into_iter().map(|entry| NewEntry::copy_of(self.from, entry)).collect();
         self.added += new.len();
-        self.edits.extend((!new.is_empty()).then(|| edits::append(self.into, ours, &new)));
+        self.edits.extend((!new.is_empty()).then(|| edit::append(self.into, ours, &new)).flatten());
         Some(())
     }
 }

@@ -82,10 +82,10 @@ pub fn alternatives(document: &Document, fault: &Fault) -> Vec<Fix> {
 
 /// The document inside a root string, which comes of serialising twice.
 pub fn inner_document(document: &Document) -> Option<Document> {
-    let inner = Document::parse(document.sound_root()?.as_str()?);
+    let inner = Document::json(document.sound_root()?.as_str()?);
     // A sentence may hold brackets too, so a broken one must start as a document does.
     let starts_well = |root: Place| root.opener() == Span::new(0, 1) && root.nth(0).is_some_and(Place::is_readable);
-    let is_document = inner.sound_root().is_some_and(|root| root.run().is_some())
+    let is_document = inner.sound_root().is_some_and(|root| root.is_container())
         || inner.root().is_some_and(starts_well)
         || inner_document(&inner).is_some();
     is_document.then_some(inner)
@@ -97,7 +97,7 @@ fn round(document: &Document) -> Option<Round> {
         return Some(Round { edits: escaped.edits.clone(), risks: Vec::new() });
     };
     if let Some(inner) = inner_document(document) {
-        let style = crate::finding::Style::of(document);
+        let style = crate::syntax::json::Style::of(document);
         let text = inner.slice(inner.span()).trim_ascii().replace("\r\n", "\n").replace('\n', style.line_end);
         return Some(Round { edits: vec![TextEdit::replace(root.span(), text)], risks: Vec::new() });
     }
@@ -113,7 +113,7 @@ fn round(document: &Document) -> Option<Round> {
         let (edits, risk) = match (fault.kind, &fault.edits[..]) {
             (_, []) => return None,
             (FaultKind::TwoDocuments, [earlier, _]) => {
-                let lost = Document::parse(&document.slice(earlier.span)).root().map_or(0, values_in);
+                let lost = Document::json(&document.slice(earlier.span)).root().map_or(0, values_in);
                 let risk = format!("Keep the later document ({}) and drop the earlier one ({})", *kept, values(lost));
                 (std::slice::from_ref(earlier), risk)
             }

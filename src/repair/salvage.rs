@@ -1,7 +1,8 @@
 //! Closing a file that was cut off: every whole entry stays, and no half value does.
 
 use super::Round;
-use crate::finding::{Style, line_indent};
+use crate::syntax::json::Style;
+use crate::syntax::json::line_indent;
 use crate::syntax::{Document, Place};
 use crate::text::{Span, TextEdit, count, quoted};
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::finding::Change;
 use crate::fuzzing;
-use crate::syntax::cost::work_of;
+use crate::syntax::json::cost::work_of;
 use crate::syntax::strategies::*;
 
 /// The text after the repair's own edits, which must be valid JSON and need no second repair.
@@ -90,7 +90,7 @@ fn guesses_and_losses_are_unsafe() {
 
 #[test]
 fn a_title_counts_what_is_kept_and_dropped() {
-    let title = repair(&Document::parse(r#"{"log": [{"a": 1}, {"a": 2}, {"a": 3, "b": "x"#)).unwrap().fix.title;
+    let title = repair(&Document::json(r#"{"log": [{"a": 1}, {"a": 2}, {"a": 3, "b": "x"#)).unwrap().fix.title;
     assert_eq!(
         title,
         "Close the cut-off file: keep 2 whole entries of 'log' and 1 value of the next, drop 1 half-written value and lose whatever followed"
@@ -113,7 +113,7 @@ fn sides_that_only_added_are_joined_even_inside_an_entry() {
 fn sides_that_changed_one_entry_are_left_to_a_person() {
     let renumbered = conflict(r#""id": 1,"#, "||||||| base\n    \"id\": 0,\n", r#""id": 2,"#);
     assert_eq!(mend(&renumbered), None);
-    let document = Document::parse(&conflict(r#""id": 1, "x": 1,"#, "", r#""id": 1, "x": 2,"#));
+    let document = Document::json(&conflict(r#""id": 1, "x": 1,"#, "", r#""id": 1, "x": 2,"#));
     assert!(repair(&document).is_none());
     let kept = |fix: &Fix| match &fix.change {
         Change::Edit(edits) => (fix.safety, document.edited(edits).sound_root().unwrap().to_json()[0]["x"].clone()),
@@ -148,7 +148,7 @@ proptest! {
 
     #[test]
     fn a_safe_repair_gives_back_the_original(original in plain_object(), layout: u8, kind: u8) {
-        let document = Document::parse(&laid_out(&original, layout));
+        let document = Document::json(&laid_out(&original, layout));
         let places = fuzzing::places(&document);
         for edit in places.iter().filter_map(|&place| damage(&document, place, kind)) {
             let broken = document.edited(&[edit]);
@@ -182,7 +182,7 @@ proptest! {
     #[test]
     fn a_cut_anywhere_keeps_every_whole_entry_and_no_half(original in plain_object(), layout: u8) {
         let text = laid_out(&original, layout);
-        let document = Document::parse(&text);
+        let document = Document::json(&text);
         let places = fuzzing::places(&document);
         let leaves: Vec<_> = places.iter().filter(|place| place.count() == 0).map(|place| (document.pointer(place.span().start), place)).collect();
         for cut in (1..places[0].span().end).filter(|&cut| text.is_char_boundary(cut)) {
@@ -204,7 +204,7 @@ fn one_character_too_many_is_one_fault_and_costs_no_entry() {
         (r#"{"a"": "b"}"#, r#"{"a": "b"}"#),
         (r#"[{"a": 1}, x{"a": 2}]"#, r#"[{"a": 1}, {"a": 2}]"#),
     ] {
-        assert_eq!(Document::parse(broken).faults().len(), 1, "{broken}");
+        assert_eq!(Document::json(broken).faults().len(), 1, "{broken}");
         assert_mends(&[(broken, mended)], Safety::Unsafe);
     }
 }
@@ -237,7 +237,7 @@ fn the_work_on_hostile_text_grows_in_step_with_it() {
     for (unit, (before, after)) in
         units.iter().flat_map(|unit| [("[", "]"), ("{", "}"), ("{}", ""), ("x", "")].map(|ends| (unit, ends)))
     {
-        let work = |times| work_of(|| repair(&Document::parse(&format!("{before}{}{after}", unit.repeat(times))))).0;
+        let work = |times| work_of(|| repair(&Document::json(&format!("{before}{}{after}", unit.repeat(times))))).0;
         let (short, long) = (work(500), work(2_000));
         assert!(long <= short * 6, "{before}{unit:?}: {short}, then {long}");
     }

@@ -4,12 +4,12 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::{Check, Example::With, Paths, Remembered, Rule};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::syntax::Place;
 use crate::text::quoted;
 
 pub(super) const RULES: &[Rule] = &[Rule {
-    code: "dependency-cycle",
+    code: Code::DEPENDENCY_CYCLE,
     severity: Severity::Warning,
     explanation: "Entries depend on each other in a circle, so none of them can start. An error in Task Master, which rejects it.",
     kind: "framework-state",
@@ -99,7 +99,8 @@ pub fn circles(edges: &[Vec<(usize, Place)>], name: impl Fn(usize) -> String, se
                     let mut names: Vec<String> =
                         circle.iter().take(MOST_NAMED).map(|&(node, _)| quoted(&name(node))).collect();
                     names.extend((circle.len() > MOST_NAMED).then(|| format!("{} more", circle.len() - MOST_NAMED)));
-                    let finding = |message: String| Finding::new("dependency-cycle", severity, written.mark(), message);
+                    let finding =
+                        |message: String| Finding::new(Code::DEPENDENCY_CYCLE, severity, written.mark(), message);
                     findings.push(match circle {
                         [(node, next), _, ..] => finding(format!(
                             "These depend on each other in a circle: {} → {}",

@@ -4,41 +4,42 @@ use foldhash::HashMap;
 
 use super::Example::{Bytes, Folder, Missing, Nested, With, Without};
 use super::{Example, Rule};
-use crate::finding::{Finding, Fix, Safety, Severity, edits};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity};
 use crate::syntax::Place;
 use crate::text::quoted;
 
 const SOUND: Example = Bytes(br#"{"decisions": []}"#);
 
-const fn of_any_file(code: &'static str, severity: Severity, bad: Example, explanation: &'static str) -> Rule {
+const fn of_any_file(code: Code, severity: Severity, bad: Example, explanation: &'static str) -> Rule {
     Rule { code, severity, explanation, kind: "agentful-decisions", bad, good: SOUND, beside: &[] }
 }
 
-const fn of_a_task(code: &'static str, bad: Example, good: &'static str, explanation: &'static str) -> Rule {
+const fn of_a_task(code: Code, bad: Example, good: &'static str, explanation: &'static str) -> Rule {
     Rule { code, severity: Severity::Error, explanation, kind: "task", bad, good: With(good), beside: &[] }
 }
 
 pub(super) const RULES: &[Rule] = &[
     of_any_file(
-        "syntax",
+        Code::SYNTAX,
         Severity::Error,
         Bytes(br#"{"decisions": [],}"#),
         "The file is not valid JSON. The message names the cause, and the rest of the file is still checked.",
     ),
     of_any_file(
-        "encoding",
+        Code::ENCODING,
         Severity::Error,
         Bytes(b"{\"decisions\": [], \"note\": \"caf\xe9\"}"),
         "The bytes are not UTF-8 text. Such a file is never rewritten: open it in the encoding it was saved in, and save it as UTF-8.",
     ),
     of_any_file(
-        "unreadable",
+        Code::UNREADABLE,
         Severity::Error,
         Folder,
         "The path cannot be read as a file: it is a folder, a pipe or a broken link, or permission is denied.",
     ),
     of_any_file(
-        "limit-exceeded",
+        Code::LIMIT_EXCEEDED,
         Severity::Error,
         Nested(257),
         "The file is larger than 128 MiB or nested more than 256 levels deep, and is not checked.",
@@ -46,56 +47,56 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         beside: &[("agentful-state", With("{}"))],
         ..of_any_file(
-            "missing-file",
+            Code::MISSING_FILE,
             Severity::Error,
             Missing,
             "A workflow's folder exists, but a file that it needs does not. In an editor it shows on the first line of that folder's open files.",
         )
     },
     of_any_file(
-        "byte-order-mark",
+        Code::BYTE_ORDER_MARK,
         Severity::Warning,
         Bytes(b"\xef\xbb\xbf{\"decisions\": []}"),
         "The file starts with a byte order mark or is UTF-16, as Windows tools often save it. The workflow's own reader fails on that.",
     ),
     of_any_file(
-        "duplicate-key",
+        Code::DUPLICATE_KEY,
         Severity::Warning,
         Bytes(br#"{"decisions": [{"id": "a"}], "decisions": []}"#),
         "An object has a key twice. Node and Python keep the last value and drop the other without a word.",
     ),
     of_a_task(
-        "missing-field",
+        Code::MISSING_FIELD,
         Without("objective"),
         r#"{"objective": "Retry uploads that time out."}"#,
         "A required field is absent. `add_field` is safe where the format gives a value, and unsafe where it can only add an empty one.",
     ),
     of_a_task(
-        "unknown-field",
+        Code::UNKNOWN_FIELD,
         With(r#"{"owner": "backend"}"#),
         r#"{"metadata": {"owner": "backend"}}"#,
         "A closed object has a field that its format does not list. A misspelt key is reported once, with a rename.",
     ),
     of_a_task(
-        "wrong-type",
+        Code::WRONG_TYPE,
         With(r#"{"validation": "cargo test"}"#),
         r#"{"validation": ["cargo test"]}"#,
         "A value has the wrong JSON type. A warning where the workflow's own tool lets it through.",
     ),
     of_a_task(
-        "invalid-value",
+        Code::INVALID_VALUE,
         With(r#"{"mode": "BUILD"}"#),
         r#"{"mode": "IMPLEMENT"}"#,
         "A value has the right type, but is not one that is allowed. A warning where the workflow's own tool lets it through.",
     ),
     of_a_task(
-        "duplicate-item",
+        Code::DUPLICATE_ITEM,
         With(r#"{"validation": ["cargo test", "cargo test"]}"#),
         r#"{"validation": ["cargo test"]}"#,
         "A list whose items must differ has one twice.",
     ),
     Rule {
-        code: "configuration",
+        code: Code::CONFIGURATION,
         severity: Severity::Error,
         explanation: "A `stateward.toml`, or a schema that it names, has a mistake or asks for what is not supported. The built-in formats are still checked, commands exit with 2, and this code cannot be turned off.",
         kind: "stateward.toml",
@@ -125,13 +126,15 @@ pub fn duplicate_keys(root: Place, findings: &mut Vec<Finding>) {
                 false => (Safety::Choice, "Remove this member and lose its value"),
             };
             let finding = Finding::warning(
-                "duplicate-key",
+                Code::DUPLICATE_KEY,
                 span,
                 format!("{} occurs again later, so this value is ignored", quoted(key)),
             );
             let finding = finding.related(winner.key_span().unwrap_or(winner.mark()), "This one counts");
             findings.push(
-                finding.fixed_by(move |site| Some(Fix::edit(safety, title, edits::remove(site.parent?, site.place)))),
+                finding.fixed_by(move |site| {
+                    Fix::edit(safety, title, edit::remove(site.document, site.parent?, site.place))
+                }),
             );
         }
     }

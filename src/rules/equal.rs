@@ -4,13 +4,14 @@ use serde::Deserialize;
 
 use super::Example::{Bytes, With};
 use super::{Check, Paths, Rule, field_name};
-use crate::finding::{Finding, Fix, Safety, Severity, edits};
-use crate::syntax::Place;
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity};
+use crate::syntax::{Fragment, Place};
 use crate::text::printable;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
-        code: "seq-mismatch",
+        code: Code::fixed("seq-mismatch"),
         severity: Severity::Error,
         explanation: "A delta's `seq` differs from the `state_seq` of the state that it carries. Either may be the right one, so a person chooses.",
         kind: "canon-delta",
@@ -36,7 +37,7 @@ schema = "release.schema.json"
 rules.equal = [{ values = ["$.version", "$.tag"] }]"#;
 
 /// The code of an `equal` rule that names none. No built-in format uses it.
-const DEFAULT_CODE: &str = "value-mismatch";
+const DEFAULT_CODE: Code = Code::VALUE_MISMATCH;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +45,7 @@ pub(super) struct Equal {
     #[serde(default = "Paths::root")]
     within: Paths,
     values: Paths,
-    pub code: Option<String>,
+    pub code: Option<Code>,
     #[serde(default = "super::warning")]
     severity: Severity,
 }
@@ -73,13 +74,17 @@ impl Equal {
         let message =
             format!("{} is {}, but {} is {}", field_name(other), shown(other), field_name(first), shown(first));
         let choice = |at: Place, from: Place| {
-            (format!("Set {} to {}", field_name(at), shown(from)), check.document.pointer(at.span().start), json(from))
+            (
+                format!("Set {} to {}", field_name(at), shown(from)),
+                check.document.pointer(at.span().start),
+                Fragment::copy_of(check.document, from),
+            )
         };
         let choices = [choice(other, first), choice(first, other)];
-        let finding = Finding::new(self.code.as_deref().unwrap_or(DEFAULT_CODE), self.severity, other.mark(), message);
+        let finding = Finding::new(self.code.unwrap_or(DEFAULT_CODE), self.severity, other.mark(), message);
         Some(finding.related(first.mark(), "Must equal this").fixed_by(move |site| {
-            let fix = |(title, pointer, json): &(String, String, String)| {
-                Some(Fix::edit(Safety::Choice, title, edits::set(site.document, site.root.at(pointer)?, json)))
+            let fix = |(title, pointer, value): &(String, String, Fragment)| {
+                Fix::edit(Safety::Choice, title, edit::set(site.document, site.root.at(pointer)?, value.clone()))
             };
             choices.iter().filter_map(fix).collect::<Vec<_>>()
         }))

@@ -6,14 +6,15 @@ use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
 use super::{Example::Changed, Paths, Rule};
-use crate::finding::edits::{self, NewEntry};
-use crate::finding::{Action, Finding, Fix, Safety, Severity, Site};
-use crate::syntax::{Document, Place};
+use crate::edit;
+use crate::finding::{Action, Code, Finding, Fix, Safety, Severity, Site};
+use crate::syntax::NewEntry;
+use crate::syntax::{Document, Fragment, Place};
 use crate::text::{TextEdit, count, join_some, json_string, quoted};
 use crate::workspace::Version;
 
 pub(super) const RULES: &[Rule] = &[Rule {
-    code: "entries-lost",
+    code: Code::ENTRIES_LOST,
     severity: Severity::Warning,
     explanation: "Entries of the previous version are gone, as when an agent overwrites a log with a summary. The fix puts them back and keeps the new ones. If the removal is meant, commit it.",
     kind: "agentful-decisions",
@@ -76,7 +77,7 @@ impl Kept {
         let (mut findings, mut intact) = (Vec::new(), true);
         for old_scope in self.within.select(before).places {
             let scope = root.at(&previous.document.pointer(old_scope.span().start));
-            let Some(scope) = scope.filter(|scope| scope.run().is_some()) else { continue };
+            let Some(scope) = scope.filter(|scope| scope.is_container()) else { continue };
             for (container, lost) in self.lost(old_scope, scope, &mut intact) {
                 findings.push(self.finding(root, previous, container, &lost));
             }
@@ -161,7 +162,7 @@ impl Kept {
         let (old, indices) =
             (previous.document.clone(), lost.iter().map(|entry| entry.index()).collect::<HashSet<_>>());
         let id_fields = self.id.clone();
-        Finding::new("entries-lost", self.severity, place.key_span().unwrap_or(place.mark()), message).fixed_by(
+        Finding::new(Code::ENTRIES_LOST, self.severity, place.key_span().unwrap_or(place.mark()), message).fixed_by(
             move |site| {
                 Some(Fix::edits(
                     Action::Restore,
@@ -193,7 +194,7 @@ fn put_back(
 ) -> Option<Vec<TextEdit>> {
     let (source, document) = (old.root()?.at(pointer)?, site.document);
     let (container, missing_steps) = deepest(site.root, pointer);
-    if !missing_steps.is_empty() || container.is_object() != source.is_object() || container.run().is_none() {
+    if !missing_steps.is_empty() || container.is_object() != source.is_object() || !container.is_container() {
         let spelt =
             source.entries().filter(|entry| lost.contains(&entry.index())).map(|entry| old.slice(entry.entry_span()));
         let mut entries: Vec<_> = spelt.collect();
@@ -208,8 +209,10 @@ fn put_back(
         let outermost = (container.is_object() && !keys.is_empty()).then(|| keys.remove(0));
         keys.iter().rev().for_each(|key| json = format!("{{{}:{json}}}", json_string(key)));
         return match outermost {
-            Some(key) => Some(vec![edits::put(document, container, &key, &json)]),
-            None => (container.count() == 0).then(|| vec![edits::set(document, container, &json)]),
+            Some(key) => Some(vec![edit::put(document, container, &key, Fragment::json(&json)?)?]),
+            None => {
+                Some(vec![edit::set(document, container, Fragment::json(&json)?)?]).filter(|_| container.count() == 0)
+            }
         };
     }
     let identity = |entry: Place| {
@@ -222,19 +225,20 @@ fn put_back(
     let (mut edits, mut after, mut pending) = (Vec::new(), None, Vec::new());
     for entry in source.entries() {
         match (lost.contains(&entry.index()), present.get(&identity(entry))) {
-            (true, Some(&summary)) => edits.push(edits::set(document, summary, &old.slice(entry.span()))),
+            (true, Some(&summary)) => edits.push(edit::set(document, summary, Fragment::copy_of(old, entry))),
             (true, None) => pending.push(NewEntry::copy_of(old, entry)),
             (false, Some(&survivor)) => {
                 edits.extend(
                     (!pending.is_empty())
-                        .then(|| edits::insert(document, container, after, &std::mem::take(&mut pending))),
+                        .then(|| edit::insert(document, container, after, &std::mem::take(&mut pending))),
                 );
                 after = Some(survivor);
             }
             (false, None) => {}
         }
     }
-    edits.extend((!pending.is_empty()).then(|| edits::insert(document, container, after, &pending)));
+    edits.extend((!pending.is_empty()).then(|| edit::insert(document, container, after, &pending)));
+    let mut edits: Vec<TextEdit> = edits.into_iter().collect::<Option<_>>()?;
     edits.sort_by_key(|edit| edit.span);
     Some(edits)
 }

@@ -23,7 +23,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::syntax::{Document, Place};
 use crate::workspace::Workspace;
 
@@ -33,7 +33,7 @@ pub const SHARED: &[&[Rule]] =
 
 /// A code, explained. The examples are run by the tests and shown by `explain` and the rule reference.
 pub struct Rule {
-    pub code: &'static str,
+    pub code: Code,
     pub severity: Severity,
     pub explanation: &'static str,
     /// The kind of file that the examples are, or for a file of no built-in kind, its name.
@@ -75,9 +75,6 @@ pub struct Check<'a> {
     pub workspace: &'a dyn Workspace,
 }
 
-/// A rule that needs code. It sees the findings so far, and may put a better one in place of one.
-pub type Checker = fn(&Check, &mut Vec<Finding>);
-
 /// The rules that a manifest declares.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -99,7 +96,7 @@ impl Declared {
         findings.extend(self.ordered.iter().flat_map(|rule| rule.check(check)));
         findings.extend(self.equal.iter().flat_map(|rule| rule.check(check)));
         if !(self.kept.is_empty() && self.rising.is_empty())
-            && let Some(previous) = check.workspace.previous(check.path)
+            && let Some(previous) = check.workspace.previous(check.path, check.document.dialect())
         {
             findings.extend(self.against(check.document, &previous));
         }
@@ -113,10 +110,10 @@ impl Declared {
     }
 
     /// The codes that these rules report under.
-    pub fn codes(&self) -> impl Iterator<Item = &str> {
+    pub fn codes(&self) -> impl Iterator<Item = Code> {
         let unique = self.unique.iter().map(|rule| &rule.code);
         let others = self.references.iter().map(|rule| &rule.code).chain(self.ordered.iter().map(|rule| &rule.code));
-        unique.chain(others).chain(self.equal.iter().map(|rule| &rule.code)).flatten().map(String::as_str)
+        unique.chain(others).chain(self.equal.iter().map(|rule| &rule.code)).flatten().copied()
     }
 }
 

@@ -6,14 +6,14 @@ use serde::Deserialize;
 
 use super::Example::{Changed, With};
 use super::{Check, Paths, Remembered, Rule, field_name};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::schema::instant;
 use crate::syntax::Place;
 use crate::text::quoted;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
-        code: "time-order",
+        code: Code::TIME_ORDER,
         severity: Severity::Error,
         explanation: "Something ends before it starts, or is validated before it ends. Times are compared as instants, whatever their offsets. A warning outside results.",
         kind: "result",
@@ -26,7 +26,7 @@ pub(super) const RULES: &[Rule] = &[
         beside: &[],
     },
     Rule {
-        code: "sequence-order",
+        code: Code::SEQUENCE_ORDER,
         severity: Severity::Warning,
         explanation: "A sequence number does not advance: a state's is below its previous version's, a delta's is not above its basis, or two deltas share one.",
         kind: "canon-state",
@@ -45,7 +45,7 @@ pub(super) struct Ordered {
     /// Whether equal neighbours are out of order too.
     #[serde(default)]
     strict: bool,
-    pub code: Option<String>,
+    pub code: Option<Code>,
     #[serde(default = "super::warning")]
     severity: Severity,
     #[serde(skip)]
@@ -80,15 +80,15 @@ impl Ordered {
     fn fall(&self, first: Place, then: Place) -> Option<Finding> {
         let order = compare(then, first).filter(|order| order.is_lt() || self.strict && order.is_eq())?;
         let (code, relation) = match (then.as_str().is_some(), order.is_lt()) {
-            (true, true) => ("time-order", "before"),
-            (true, false) => ("time-order", "not after"),
-            (false, true) => ("sequence-order", "below"),
-            (false, false) => ("sequence-order", "not above"),
+            (true, true) => (Code::TIME_ORDER, "before"),
+            (true, false) => (Code::TIME_ORDER, "not after"),
+            (false, true) => (Code::SEQUENCE_ORDER, "below"),
+            (false, false) => (Code::SEQUENCE_ORDER, "not above"),
         };
         let other = first.key().filter(|_| first.key() != then.key()).map_or("the one before it".into(), quoted);
         let message = format!("{} ({}) is {relation} {other} ({})", field_name(then), shown(then), shown(first));
         Some(
-            Finding::new(self.code.as_deref().unwrap_or(code), self.severity, then.mark(), message)
+            Finding::new(self.code.unwrap_or(code), self.severity, then.mark(), message)
                 .related(first.mark(), "Compared with this"),
         )
     }
@@ -107,6 +107,6 @@ impl Rising {
     pub fn check(&self, root: Place, before: Place, origin: &str) -> Option<Finding> {
         let (now, then) = (*self.value.select(root).places.first()?, *self.value.select(before).places.first()?);
         let message = format!("{} went back to {}; it is {} in {origin}", field_name(now), shown(now), shown(then));
-        compare(now, then)?.is_lt().then(|| Finding::new("sequence-order", self.severity, now.mark(), message))
+        compare(now, then)?.is_lt().then(|| Finding::new(Code::SEQUENCE_ORDER, self.severity, now.mark(), message))
     }
 }

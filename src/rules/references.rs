@@ -6,13 +6,14 @@ use foldhash::HashSet;
 use serde::Deserialize;
 
 use super::{Check, Example::With, Paths, Remembered, Rule, Selection};
-use crate::finding::{Finding, Fix, Safety, Severity, edits, nearest};
-use crate::syntax::Place;
-use crate::text::{json_string, quoted};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity, nearest};
+use crate::syntax::{Place, dialect_by_extension};
+use crate::text::quoted;
 use crate::workspace::normalize;
 
 pub(super) const RULES: &[Rule] = &[Rule {
-    code: "unknown-reference",
+    code: Code::UNKNOWN_REFERENCE,
     severity: Severity::Warning,
     explanation: "A value names an entry or a file that does not exist: a dependency, an agent, a decision, a checkpoint's summary. An error in Task Master, which rejects it.",
     kind: "agentful-state",
@@ -35,7 +36,7 @@ pub struct References {
     /// Whether references go unchecked while there is nothing to refer to.
     #[serde(default)]
     unless_empty: bool,
-    pub(super) code: Option<String>,
+    pub(super) code: Option<Code>,
     #[serde(default = "super::warning")]
     severity: Severity,
     #[serde(skip)]
@@ -57,7 +58,7 @@ impl References {
                 self.within.select(check.root).places.into_iter().flat_map(of_scope).collect()
             });
         };
-        let other = check.workspace.file(&path);
+        let other = check.workspace.file(&path, dialect_by_extension(&path));
         let Some((document, root)) = other.document().and_then(|document| Some((document, document.sound_root()?)))
         else {
             return Vec::new();
@@ -86,18 +87,24 @@ impl References {
             let id = place.as_id().filter(|id| !ids.contains(id))?;
             let message = format!("There is no {} {}{file}", self.noun, quoted(id));
             let finding =
-                Finding::new(self.code.as_deref().unwrap_or("unknown-reference"), self.severity, place.mark(), message);
+                Finding::new(self.code.unwrap_or(Code::UNKNOWN_REFERENCE), self.severity, place.mark(), message);
             // Ids are often a digit apart, so even a near one is for a person to pick.
-            Some(match (ids.len() <= 200).then(|| nearest(id, ids.iter().copied())).flatten().map(json_string) {
-                Some(json) => finding.fixed_by(move |site| {
-                    [Fix::edit(
-                        Safety::Choice,
-                        format!("Change to {json}"),
-                        edits::set(site.document, site.place, &json),
-                    )]
-                }),
-                None => finding,
-            })
+            Some(
+                match (ids.len() <= 200)
+                    .then(|| nearest(id, ids.iter().copied()))
+                    .flatten()
+                    .map(serde_json::Value::from)
+                {
+                    Some(json) => finding.fixed_by(move |site| {
+                        [Fix::edit(
+                            Safety::Choice,
+                            format!("Change to {json}"),
+                            edit::set(site.document, site.place, &json),
+                        )]
+                    }),
+                    None => finding,
+                },
+            )
         };
         self.from.select(scope).places.into_iter().filter_map(finding).collect()
     }

@@ -145,7 +145,7 @@ impl Paths {
         self.0.iter().any(|steps| match steps.first() {
             Some(Step::Keys(_)) => from.is_object(),
             Some(Step::Index(_) | Step::Items) => from.is_array(),
-            _ => from.run().is_some(),
+            _ => from.is_container(),
         })
     }
 
@@ -334,7 +334,7 @@ mod tests {
 
     #[test]
     fn queries_select_what_the_reference_implementation_does() {
-        let document = Document::parse(r#"{"a": [{"id": 1, "k": "x"}, {"id": 2, "b": {"id": 3}}], "c d": {"id": 4}}"#);
+        let document = Document::json(r#"{"a": [{"id": 1, "k": "x"}, {"id": 2, "b": {"id": 3}}], "c d": {"id": 4}}"#);
         let root = document.root().unwrap();
         for query in [
             "$",

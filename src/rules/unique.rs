@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde::Deserialize;
 
 use super::{Check, Example::With, Paths, Remembered, Rule};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::text::quoted;
 
 pub(super) const RULES: &[Rule] = &[Rule {
-    code: "duplicate-id",
+    code: Code::DUPLICATE_ID,
     severity: Severity::Warning,
     explanation: "Two entries have the same id or name, so a reference to it is ambiguous. An error in Task Master, which rejects it.",
     kind: "agentful-decisions",
@@ -26,7 +26,7 @@ pub struct Unique {
     /// What one holder of a value is called.
     #[serde(default = "super::entry")]
     noun: String,
-    pub(super) code: Option<String>,
+    pub(super) code: Option<Code>,
     #[serde(default = "super::warning")]
     severity: Severity,
     #[serde(skip)]
@@ -55,12 +55,8 @@ impl Unique {
                             quoted(id),
                             self.noun
                         );
-                        let finding = Finding::new(
-                            self.code.as_deref().unwrap_or("duplicate-id"),
-                            self.severity,
-                            place.mark(),
-                            message,
-                        );
+                        let finding =
+                            Finding::new(self.code.unwrap_or(Code::DUPLICATE_ID), self.severity, place.mark(), message);
                         findings.push(finding.related(earlier.mark(), "First used here"));
                     }
                 }

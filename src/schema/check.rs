@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use super::describe::Applied;
 use super::instance::Instance;
 use super::shape::{Schema, ShapeId};
-use crate::finding::Finding;
+use crate::finding::{Code, Finding};
 use crate::syntax::{Integrity, Place, Run};
 use crate::text::quoted;
 
@@ -81,11 +81,6 @@ impl Schema {
         if let Some(found) = self.value(root, &[0], Label::Root) {
             found.place(root.span().start, findings);
         }
-    }
-
-    /// Works the findings out and leaves them on the tree, where [`Schema::check`] finds them.
-    pub fn prepare(self: &Arc<Self>, root: Place) {
-        self.value(root, &[0], Label::Root);
     }
 
     /// The shapes that apply to `place`, given those its container names for it.
@@ -217,8 +212,9 @@ impl Members<'_> {
 
 /// A value that breaks several keywords is one mistake.
 fn one_for_each_mistake(mut findings: Vec<Finding>) -> Vec<Finding> {
-    let rank =
-        |finding: &Finding| (finding.span, finding.missing.is_some(), finding.severity, finding.code != "wrong-type");
+    let rank = |finding: &Finding| {
+        (finding.span, finding.missing.is_some(), finding.severity, finding.code != Code::WRONG_TYPE)
+    };
     findings.sort_by_key(rank);
     let mut seen = foldhash::HashSet::default();
     findings.retain(|finding| seen.insert((finding.span, finding.missing.clone())));

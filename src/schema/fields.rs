@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::values::Violation;
-use crate::finding::edits::{self, NewEntry};
-use crate::finding::{Action, Finding, Fix, Safety, Site, nearest};
-use crate::syntax::Place;
+use crate::edit;
+use crate::finding::{Action, Code, Finding, Fix, Safety, Site, nearest};
+use crate::syntax::NewEntry;
+use crate::syntax::{Document, Place};
 use crate::text::{join_some, json_string, printable, quoted};
 
 /// Keys are compared for slips only in objects of this size, which keeps huge ones linear.
@@ -24,7 +25,7 @@ struct Addition {
 impl Addition {
     /// The member to add, and whether that is safe. The format's defaults speak for the root's fields.
     fn entry(&self, site: &Site) -> (NewEntry, Safety) {
-        let pointer = site.document.pointer(site.place.span().start);
+        let pointer = Document::pointer_along(&site.document.trail_to(site.place.opener())).to_string();
         match site.defaults.pointer(&pointer).and_then(|object| object.get(&self.name)) {
             Some(default) => {
                 (NewEntry::member(&self.name, default), Safety::safe_if(site.parent.is_none() || self.is_given))
@@ -39,17 +40,21 @@ fn add_fields(site: &Site, additions: &[&Addition]) -> Option<Fix> {
         additions.iter().map(|addition| addition.entry(site)).unzip();
     let safety = safeties.into_iter().max()?;
     let title = match &entries[..] {
-        [only] if only.json.len() <= 40 => format!("Add {}: {}", json_string(&additions[0].name), only.json),
+        [only] if only.value.place().span().len() <= 40 => {
+            format!("Add {}: {}", json_string(&additions[0].name), only.value.place().to_json())
+        }
         [_] => format!("Add {} with its usual fields", json_string(&additions[0].name)),
         _ => format!("Add all {} missing fields", entries.len()),
     };
     let title = printable(&title) + if safety == Safety::Safe { "" } else { ", to be filled in" };
-    Some(Fix::edits(Action::AddField, safety, title, [edits::append(site.document, site.place, &entries)]))
+    Some(Fix::edits(Action::AddField, safety, title, [edit::append(site.document, site.place, &entries)?]))
 }
 
 fn rename(to: &str) -> impl Fn(&Site) -> Option<Fix> + use<> {
     let to = to.to_owned();
-    move |site| Some(Fix::edit(Safety::Unsafe, format!("Rename to {}", quoted(&to)), edits::rename(site.place, &to)?))
+    move |site| {
+        Fix::edit(Safety::Unsafe, format!("Rename to {}", quoted(&to)), edit::rename(site.document, site.place, &to))
+    }
 }
 
 impl<'a> Violation<'a> {
@@ -79,7 +84,7 @@ impl<'a> Violation<'a> {
 
     pub(super) fn missing_field(&self, name: &str) -> Option<Finding> {
         let field = self.applied.child(Some(name), None);
-        let code = field.text("x-missing-code").unwrap_or("missing-field");
+        let code = field.text("x-missing-code").map_or(Code::MISSING_FIELD, Code::declared);
         let missing = format!("Missing required field {}{}", quoted(name), self.label.location());
         if let Some(slip) = self.misspelling_of(name) {
             // In a closed object the same key is reported as unknown, with the same fix.
@@ -124,13 +129,13 @@ impl<'a> Violation<'a> {
             let key = member.key().filter(|key| names.contains(key) && member.is_readable())?;
             let unknown = format!("Unknown field {}{}", quoted(key), self.label.location());
             let at_key =
-                |message: String| Some(Finding::new("unknown-field", self.severity, member.key_span()?, message));
+                |message: String| Some(Finding::new(Code::UNKNOWN_FIELD, self.severity, member.key_span()?, message));
             let Some(meant) = self.meant_field(member) else {
                 let title = format!("Remove {} and lose its value", quoted(key));
                 let finding =
                     at_key(if allowed.is_empty() { unknown } else { format!("{unknown}; the fields are {allowed}") })?;
                 return Some(finding.fixed_by(move |site| {
-                    Some(Fix::edit(Safety::Unsafe, &title, edits::remove(site.parent?, site.place)))
+                    Fix::edit(Safety::Unsafe, &title, edit::remove(site.document, site.parent?, site.place))
                 }));
             };
             let finding = at_key(format!("{unknown}; did you mean {}?", quoted(meant)))?;

@@ -84,7 +84,7 @@ impl<'a> json::Node<'a, Tree> for Instance<'a> {
 
     fn equals_value(&self, expected: &serde_json::Value) -> bool {
         match *self {
-            Self::Value(place) if place.run().is_some() && !expected.is_array() && !expected.is_object() => false,
+            Self::Value(place) if place.is_container() && !expected.is_array() && !expected.is_object() => false,
             Self::Value(place) if place.as_str().is_none() => json::cmp::equal(&place.to_json(), expected),
             _ => self.as_string().as_deref() == expected.as_str(),
         }
@@ -94,7 +94,7 @@ impl<'a> json::Node<'a, Tree> for Instance<'a> {
     /// so a container, which may be huge, is not copied into them.
     fn to_value(&self) -> Cow<'a, serde_json::Value> {
         Cow::Owned(match *self {
-            Self::Value(place) if place.run().is_some() => serde_json::Value::Null,
+            Self::Value(place) if place.is_container() => serde_json::Value::Null,
             Self::Value(place) => place.to_json(),
             Self::Name(name) => name.into(),
         })

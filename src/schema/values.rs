@@ -9,7 +9,9 @@ use super::describe::Applied;
 use super::instance::repeated_items;
 use super::shape::{Shape, ShapeId};
 use super::time;
-use crate::finding::{Finding, Fix, Safety, Severity, edits, nearest, same_but_for_style};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity, nearest, same_but_for_style};
+use crate::syntax::Fragment;
 use crate::syntax::{Place, Value};
 use crate::text::{count, join_some, printable, quoted};
 
@@ -84,14 +86,14 @@ impl Violation<'_> {
         repeated_items(self.place).map(|(item, first)| {
             let what = item.as_str().map_or("this item".into(), quoted);
             Finding::new(
-                "duplicate-item",
+                Code::DUPLICATE_ITEM,
                 self.severity,
                 item.mark(),
                 format!("{} lists {what} twice", self.label.subject()),
             )
             .related(first.mark(), "First listed here")
             .fixed_by(|site| {
-                Some(Fix::edit(Safety::Safe, "Remove the duplicate", edits::remove(site.parent?, site.place)))
+                Fix::edit(Safety::Safe, "Remove the duplicate", edit::remove(site.document, site.parent?, site.place))
             })
         })
     }
@@ -118,13 +120,13 @@ impl Violation<'_> {
             _ => format!(", but it is {}", describe(self.place, is_type)),
         };
         let code = match kind {
-            Kind::Type { .. } => "wrong-type",
+            Kind::Type { .. } => Code::WRONG_TYPE,
             Kind::Enum { .. } | Kind::Constant { .. }
                 if !allowed.iter().any(|value| has_type_of(self.place, value)) =>
             {
-                "wrong-type"
+                Code::WRONG_TYPE
             }
-            _ => self.shape.text("x-code").unwrap_or("invalid-value"),
+            _ => self.shape.text("x-code").map_or(Code::INVALID_VALUE, Code::declared),
         };
         let note = self.shape.text("x-note").map(|note| format!("; {note}")).unwrap_or_default();
         let finding = Finding::new(
@@ -135,11 +137,11 @@ impl Violation<'_> {
         );
         match self.replacement().filter(|_| !self.applied.is_evidence()) {
             Some((json, safety)) => finding.fixed_by(move |site| {
-                [Fix::edit(
+                Fix::edit(
                     safety,
                     format!("Change to {}", printable(&json)),
-                    edits::set(site.document, site.place, &json),
-                )]
+                    edit::set(site.document, site.place, Fragment::json(&json)?),
+                )
             }),
             None => finding,
         }

@@ -5,11 +5,7 @@ use std::sync::Arc;
 
 use ropey::Rope;
 
-use super::ahead::WORTH_A_THREAD;
-use super::fault::{Fault, FaultKind};
-use super::place::Place;
-use super::readings::Tree;
-use super::reuse::OldTree;
+use super::{Dialect, Earlier, Fault, FaultKind, JSON, Place, Tree};
 use crate::text::{Changes, Span, TextEdit, apply_edits};
 
 pub const MAX_BYTES: usize = 128 << 20;
@@ -17,46 +13,51 @@ pub const MAX_DEPTH: usize = 256;
 /// The stack of a thread that checks a tree: by recursion, to the depth limit, through a schema that may nest too.
 pub const STACK_BYTES: usize = 8 << 20;
 
-/// A parsed text, valid JSON or not.
+/// A parsed text, sound or not.
 #[derive(Clone, Debug)]
 pub struct Document {
     text: Rope,
-    tree: Arc<Tree>,
-    is_reparsed: bool,
+    dialect: &'static dyn Dialect,
+    pub(super) tree: Arc<Tree>,
 }
 
 impl Document {
-    pub fn parse(text: &str) -> Self {
-        if text.len() > MAX_BYTES { Self::too_large() } else { Self::new(text.into()) }
+    pub fn read(dialect: &'static dyn Dialect, text: impl Into<Rope>) -> Self {
+        Self::read_after(dialect, text.into(), None)
     }
 
-    pub fn new(text: Rope) -> Self {
-        Self::read(text, None)
+    pub fn json(text: &str) -> Self {
+        Self::read(JSON, text)
     }
 
     /// Stands for a file that is too large to read.
-    pub fn too_large() -> Self {
-        Self {
-            text: Rope::new(),
-            tree: Arc::new(Tree::failed(FaultKind::TooLarge, Span::empty(0))),
-            is_reparsed: false,
+    pub fn too_large(dialect: &'static dyn Dialect) -> Self {
+        let fault = Fault::new(FaultKind::TooLarge, Span::empty(0), false, []);
+        Self { text: Rope::new(), dialect, tree: Arc::new(Tree::new(None, vec![fault])) }
+    }
+
+    fn read_after(dialect: &'static dyn Dialect, text: Rope, earlier: Option<Earlier>) -> Self {
+        let is_too_large = text.len_bytes() > MAX_BYTES;
+        let tree = if is_too_large { Self::too_large(dialect).tree } else { Arc::new(dialect.read(&text, earlier)) };
+        Self { text, dialect, tree }
+    }
+
+    pub fn dialect(&self) -> &'static dyn Dialect {
+        self.dialect
+    }
+
+    /// The same text, read as `dialect`.
+    pub fn in_dialect(&self, dialect: &'static dyn Dialect) -> Self {
+        let was_never_read = self.faults().first().is_some_and(|fault| fault.kind == FaultKind::TooLarge);
+        if self.dialect == dialect || was_never_read {
+            return Self { dialect, ..self.clone() };
         }
-    }
-
-    fn read(text: Rope, old: Option<OldTree>) -> Self {
-        let tree =
-            if text.len_bytes() > MAX_BYTES { Self::too_large().tree } else { Arc::new(Tree::parse(&text, old)) };
-        Self { text, tree, is_reparsed: old.is_some() }
-    }
-
-    /// Whether it is large and took over no remembered results, so that checking it takes a while.
-    pub fn is_large_and_new(&self) -> bool {
-        !self.is_reparsed && self.text.len_bytes() >= WORTH_A_THREAD
+        Self::read(dialect, self.text.clone())
     }
 
     /// The document for `text`, which `changes` made of this one's.
     pub fn reparse(&self, text: Rope, changes: &Changes) -> Self {
-        Self::read(text, self.tree.as_old(changes))
+        Self::read_after(self.dialect, text, Some(Earlier { document: self, changes }))
     }
 
     pub fn edited(&self, edits: &[TextEdit]) -> Self {
@@ -85,7 +86,7 @@ impl Document {
         &self.tree.faults
     }
 
-    /// The root, if the text is valid JSON.
+    /// The root, if the text has no syntax fault.
     pub fn sound_root(&self) -> Option<Place<'_>> {
         self.root().filter(|_| self.faults().is_empty())
     }
@@ -96,14 +97,28 @@ impl Document {
         std::iter::successors(self.root(), |place| place.entry_before(offset).filter(holds)).collect()
     }
 
+    /// The way to what `span` marks. A container without brackets starts where its first entry does,
+    /// so an offset alone could mean either.
+    pub fn trail_to(&self, span: Span) -> Vec<Place<'_>> {
+        let mut trail = self.trail(span.start);
+        if let Some(marked) = trail.iter().position(|place| place.is_container() && place.opener() == span) {
+            trail.truncate(marked + 1);
+        }
+        trail
+    }
+
     /// The JSON Pointer of the entry that holds `offset`.
     pub fn pointer(&self, offset: usize) -> String {
-        let trail = self.trail(offset);
+        Self::pointer_along(&self.trail(offset)).to_string()
+    }
+
+    /// The JSON Pointer of a trail's last value.
+    pub fn pointer_along(trail: &[Place]) -> jsonptr::PointerBuf {
         let step = |pair: &[Place]| match pair[1].key() {
-            Some(key) => Some(format!("/{}", key.replace('~', "~0").replace('/', "~1"))),
-            None => pair[0].is_array().then(|| format!("/{}", pair[1].index())),
+            Some(key) => Some(jsonptr::Token::new(key.to_owned())),
+            None => pair[0].is_array().then(|| pair[1].index().into()),
         };
-        trail.windows(2).map_while(step).collect()
+        jsonptr::PointerBuf::from_tokens(trail.windows(2).map_while(step))
     }
 
     /// Everything that a parse decides, to compare two of them.
@@ -111,7 +126,7 @@ impl Document {
     pub fn outline(&self) -> String {
         fn describe(place: Place, into: &mut String) {
             let value =
-                if place.run().is_some() { place.is_object().to_string() } else { format!("{:?}", place.value()) };
+                if place.is_container() { place.is_object().to_string() } else { format!("{:?}", place.value()) };
             *into +=
                 &format!("({:?} {:?} {:?} {:?} {value}", place.key(), place.slot(), place.span(), place.integrity());
             place.entries().for_each(|entry| describe(entry, into));

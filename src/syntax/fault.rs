@@ -1,5 +1,7 @@
 //! Syntax faults: what is wrong, in words, and the edits that mend it.
 
+use smol_str::SmolStr;
+
 use crate::text::{Span, TextEdit};
 
 /// One mistake in the text.
@@ -11,6 +13,8 @@ pub struct Fault {
     pub edits: Vec<TextEdit>,
     /// Whether that is the only sound reading, and drops no data.
     pub certain: bool,
+    /// What is wrong, where the kind does not say.
+    message: Option<SmolStr>,
 }
 
 /// The cause of a fault.
@@ -65,6 +69,10 @@ pub enum FaultKind {
     NotJson,
     TooDeep,
     TooLarge,
+    /// Any other limit was passed.
+    PastLimit,
+    /// A fault that its dialect words itself, with the title of its edits.
+    Described(&'static str),
 }
 
 impl FaultKind {
@@ -142,11 +150,13 @@ impl FaultKind {
             Blank => ("The file holds no document: it is empty, or only white space and NUL bytes", ""),
             NotJson => ("The file holds no JSON document", ""),
             TooDeep => ("The document is nested more than 256 levels deep, so it is not checked", ""),
+            PastLimit => ("The document expands past the limit, so it is not checked", ""),
+            Described(remedy) => ("The text cannot be read here", remedy),
             TooLarge => ("The file is larger than 128 MiB, so it is not checked", ""),
         }
     }
 
-    pub fn message(self) -> &'static str {
+    fn message(self) -> &'static str {
         self.words().0
     }
 
@@ -170,16 +180,31 @@ impl FaultKind {
     }
 
     pub fn is_limit(self) -> bool {
-        matches!(self, Self::TooDeep | Self::TooLarge)
+        matches!(self, Self::TooDeep | Self::TooLarge | Self::PastLimit)
     }
 }
 
 impl Fault {
-    pub(super) fn new(kind: FaultKind, span: Span, certain: bool, edits: impl Into<Vec<TextEdit>>) -> Self {
-        Self { kind, span, edits: edits.into(), certain }
+    pub fn new(kind: FaultKind, span: Span, certain: bool, edits: impl Into<Vec<TextEdit>>) -> Self {
+        Self { kind, span, edits: edits.into(), certain, message: None }
     }
 
-    pub(super) fn moved(mut self, to: impl Fn(Span) -> Span) -> Self {
+    /// A fault in a dialect's own words. `remedy` is the title of the edits.
+    pub fn described(
+        span: Span,
+        message: impl Into<SmolStr>,
+        remedy: &'static str,
+        certain: bool,
+        edits: impl Into<Vec<TextEdit>>,
+    ) -> Self {
+        Self { message: Some(message.into()), ..Self::new(FaultKind::Described(remedy), span, certain, edits) }
+    }
+
+    pub fn message(&self) -> SmolStr {
+        self.message.clone().unwrap_or(SmolStr::new_static(self.kind.message()))
+    }
+
+    pub fn moved(mut self, to: impl Fn(Span) -> Span) -> Self {
         self.span = to(self.span);
         self.edits.iter_mut().for_each(|edit| edit.span = to(edit.span));
         self

@@ -1,38 +1,46 @@
-//! A strict JSON parser that recovers from faults and reparses only what an edit touches.
-//!
-//! Reading an entry depends on nothing but the text that was looked at and the containers around
-//! it. Both are recorded (see [`reuse`]), so an old entry is taken over exactly when reading it
-//! again would give the same result, and an edited tree always equals a fresh one.
+//! One tree with spans for every syntax, and a folder for each dialect that reads and writes it.
 
-mod ahead;
-mod bare;
-mod brackets;
+mod build;
+mod dialect;
 mod document;
-mod escapes;
 mod fault;
-mod lookahead;
-mod parser;
+mod footprint;
+mod fragment;
 mod place;
-mod plain;
-mod readings;
-mod reuse;
-mod root;
 mod run;
-mod source;
-mod strings;
 mod tree;
-mod trivia;
-mod typo;
 
+pub mod checklist;
+pub mod front_matter;
+pub mod json;
+pub mod jsonl;
+pub mod yaml;
+
+pub use build::{Built, BuiltEntry};
+pub use dialect::{Dialect, Earlier, PLAIN_TEXT};
 pub use document::{Document, MAX_BYTES, MAX_DEPTH, STACK_BYTES};
 pub use fault::{Fault, FaultKind};
+pub use fragment::{Fragment, NewEntry};
+pub use json::JSON;
 pub use place::Place;
 pub use run::Run;
-pub use tree::{Integrity, Value};
+pub use tree::{Integrity, Tree, Value};
 
 #[cfg(test)]
-pub mod cost;
-#[cfg(test)]
 pub mod strategies;
-#[cfg(test)]
-mod tests;
+
+/// The dialects that a format's `syntax` can name.
+pub const DIALECTS: [&dyn Dialect; 5] =
+    [JSON, jsonl::JSONL, yaml::YAML, front_matter::FRONT_MATTER, checklist::CHECKLIST];
+
+pub fn dialect_named(name: &str) -> Option<&'static dyn Dialect> {
+    DIALECTS.into_iter().find(|dialect| dialect.name() == name)
+}
+
+/// The dialect of a file whose format names none. The content is never asked.
+pub fn dialect_by_extension(path: &std::path::Path) -> &'static dyn Dialect {
+    let extension = path.extension().unwrap_or_default();
+    let is_default =
+        |dialect: &&dyn Dialect| dialect.extensions().iter().any(|own| extension.eq_ignore_ascii_case(own));
+    DIALECTS.into_iter().find(is_default).unwrap_or(JSON)
+}

@@ -19,6 +19,30 @@ pub struct Place<'a> {
     entry: Option<(&'a Entry, usize)>,
 }
 
+/// A place that keeps its part of the tree alive.
+#[derive(Clone, Debug)]
+pub(super) struct OwnedPlace {
+    node: Node,
+    start: usize,
+    entry: Option<(Entry, usize)>,
+}
+
+impl From<Place<'_>> for OwnedPlace {
+    fn from(Place { node, start, entry }: Place) -> Self {
+        Self { node: node.clone(), start, entry: entry.map(|(entry, index)| (entry.clone(), index)) }
+    }
+}
+
+impl OwnedPlace {
+    pub fn unreadable() -> Self {
+        Self { node: Node::new(0, Value::Unreadable), start: 0, entry: None }
+    }
+
+    pub fn get(&self) -> Place<'_> {
+        Place { node: &self.node, start: self.start, entry: self.entry.as_ref().map(|(entry, index)| (entry, *index)) }
+    }
+}
+
 /// The entries of a run, in order.
 pub(super) struct Entries<'a> {
     leaf: std::slice::Iter<'a, Entry>,
@@ -170,6 +194,10 @@ impl<'a> Place<'a> {
         if let Value::String(text) | Value::Number(text) = self.value() { Some(text) } else { None }
     }
 
+    pub fn is_container(self) -> bool {
+        self.container().is_some()
+    }
+
     pub fn is_object(self) -> bool {
         matches!(self.value(), Value::Object(_))
     }
@@ -264,9 +292,9 @@ impl<'a> Place<'a> {
 
     /// The value at a JSON Pointer below this one.
     pub fn at(self, pointer: &str) -> Option<Place<'a>> {
-        pointer.split('/').skip(1).try_fold(self, |place, step| match place.value() {
-            Value::Array(_) => place.nth(step.parse().ok()?),
-            _ => place.get(&step.replace("~1", "/").replace("~0", "~")),
+        jsonptr::Pointer::parse(pointer).ok()?.tokens().try_fold(self, |place, step| match place.value() {
+            Value::Array(_) => place.nth(step.encoded().parse().ok()?),
+            _ => place.get(&step.decoded()),
         })
     }
 

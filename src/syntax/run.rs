@@ -5,7 +5,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::reuse::Basis;
+use super::footprint::Footprint;
 use super::tree::{Contents, Entry};
 
 /// The most entries in a leaf, and runs in a branch. Small in tests, so that small texts have deep trees.
@@ -18,9 +18,9 @@ pub struct Run {
     pub(super) count: u32,
     pub(super) width: u32,
     pub(super) height: u8,
-    pub(super) casts_doubt: bool,
+    pub(super) may_hide_entries: bool,
     pub(super) contents: Contents,
-    pub(super) basis: Basis,
+    pub(super) footprint: Footprint,
     memo: Memo,
     /// A key under which nothing was found. Most runs have one, and it needs no cell.
     clean_under: AtomicU64,
@@ -42,33 +42,34 @@ type Cell = (u64, Box<dyn Any + Send + Sync>, Memo);
 
 impl Run {
     fn new(parts: Parts) -> Self {
-        let (mut count, mut width, mut height, mut casts_doubt) = (0, 0, 0, false);
-        let (mut contents, mut basis) = (Contents::default(), None::<Basis>);
-        let mut add = |part_count: u32, part_width: u32, doubt: bool, inner: Contents, part: Basis| {
-            basis = Some(basis.map_or(part, |before| before.followed_by(part, width)));
+        let (mut count, mut width, mut height, mut may_hide_entries) = (0, 0, 0, false);
+        let (mut contents, mut footprint) = (Contents::default(), None::<Footprint>);
+        let mut add = |part_count: u32, part_width: u32, doubt: bool, inner: Contents, part: Footprint| {
+            footprint = Some(footprint.map_or(part, |before| before.followed_by(part, width)));
             (count, width) = (count + part_count, width + part_width);
-            (casts_doubt, contents) = (casts_doubt || doubt, contents.with(inner));
+            (may_hide_entries, contents) = (may_hide_entries || doubt, contents.with(inner));
         };
         match &parts {
             Parts::Entries(entries) => {
                 entries
                     .iter()
-                    .for_each(|entry| add(1, entry.width, entry.casts_doubt(), entry.contents(), entry.basis));
+                    .for_each(|entry| add(1, entry.width, entry.may_hide_entries(), entry.contents(), entry.footprint));
             }
             Parts::Runs(runs) => {
-                runs.iter().for_each(|run| add(run.count, run.width, run.casts_doubt, run.contents, run.basis));
+                runs.iter()
+                    .for_each(|run| add(run.count, run.width, run.may_hide_entries, run.contents, run.footprint));
                 height = runs[0].height + 1;
             }
         }
-        let basis = basis.unwrap_or(Basis::NEVER);
+        let footprint = footprint.unwrap_or(Footprint::NEVER);
         Self {
             parts,
             count,
             width,
             height,
-            casts_doubt,
+            may_hide_entries,
             contents,
-            basis,
+            footprint,
             memo: Memo::default(),
             clean_under: AtomicU64::new(0),
         }

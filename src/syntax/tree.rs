@@ -1,14 +1,26 @@
 //! The syntax tree. Every offset in it is relative, so a subtree stays valid when text moves.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
 use smol_str::SmolStr;
 
 use super::fault::{Fault, bracket_cost};
+use super::footprint::Footprint;
 use super::place::Entries;
-use super::reuse::Basis;
 use super::run::{Parts, Run};
+
+/// What a dialect made of a text.
+#[derive(Debug, Default)]
+pub struct Tree {
+    /// The root and its offset, unless the text holds no document.
+    pub(super) root: Option<(usize, Node)>,
+    /// Every fault, in text order.
+    pub(super) faults: Vec<Fault>,
+    /// Whatever else the dialect needs to read the next version quickly.
+    pub(super) notes: Option<Box<dyn Any + Send + Sync>>,
+}
 
 /// A value and the number of bytes it takes.
 #[derive(Clone, Debug)]
@@ -68,7 +80,7 @@ pub struct Entry {
     pub(super) value_start: u32,
     pub(super) node: Node,
     pub(super) faults: Option<Arc<Vec<Fault>>>,
-    pub(super) basis: Basis,
+    pub(super) footprint: Footprint,
 }
 
 impl Node {
@@ -113,7 +125,7 @@ impl Container {
     pub(super) fn contents(&self) -> Contents {
         let inner = self.entries.contents;
         inner.with(Contents {
-            faults: !self.faults.is_empty() || self.cut_off,
+            faults: !self.faults.is_empty() || self.cut_off || self.integrity != Integrity::Whole,
             duplicate_keys: !self.shadowed.is_empty(),
             depth: inner.depth + 1,
             bracket_cost: bracket_cost(&self.faults),
@@ -129,11 +141,15 @@ impl Entry {
             bracket_cost: bracket_cost(faults),
             ..Contents::default()
         });
-        self.node.container().map_or(own, |container| own.with(container.contents()))
+        match &self.node.value {
+            Value::Array(container) | Value::Object(container) => own.with(container.contents()),
+            Value::Unreadable => Contents { faults: true, ..own },
+            _ => own,
+        }
     }
 
     /// Whether this entry may hide or have swallowed entries of its container.
-    pub(super) fn casts_doubt(&self) -> bool {
+    pub(super) fn may_hide_entries(&self) -> bool {
         self.faults.iter().flat_map(|faults| faults.iter()).any(Fault::may_hide_entries)
             || self.node.container().is_some_and(|inner| inner.integrity == Integrity::Guessed)
     }

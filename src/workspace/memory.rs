@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Collection, File, Version, Workspace};
-use crate::syntax::Document;
+use crate::syntax::{Dialect, Document};
 
 #[derive(Default)]
 pub struct Memory {
@@ -16,15 +16,15 @@ pub struct Memory {
 }
 
 impl Workspace for Memory {
-    fn file(&self, path: &Path) -> File {
-        self.files.get(path).cloned().unwrap_or(File::Missing)
+    fn file(&self, path: &Path, dialect: &'static dyn Dialect) -> File {
+        self.files.get(path).cloned().unwrap_or(File::Missing).in_dialect(dialect)
     }
 
     fn exists(&self, path: &Path) -> bool {
         self.files.keys().any(|file| file.starts_with(path))
     }
 
-    fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection> {
+    fn folder(&self, folder: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection> {
         let listed = |path: &Path| {
             path.parent() == Some(folder)
                 && path.file_name().is_some_and(|name| fast_glob::glob_match(glob, name.as_encoded_bytes()))
@@ -33,14 +33,14 @@ impl Workspace for Memory {
             self.files
                 .iter()
                 .filter(|(path, _)| listed(path))
-                .map(|(path, file)| (path.clone(), file.clone()))
+                .map(|(path, file)| (path.clone(), file.clone().in_dialect(dialect)))
                 .collect(),
             false,
         ))
     }
 
-    fn previous(&self, path: &Path) -> Option<Version> {
-        Some(Version { document: self.committed.get(path)?.clone(), origin: "git HEAD".into() })
+    fn previous(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {
+        Some(Version { document: self.committed.get(path)?.in_dialect(dialect), origin: "git HEAD".into() })
     }
 
     fn history(&self, path: &Path) -> Option<Arc<Collection>> {

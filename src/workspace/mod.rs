@@ -11,7 +11,7 @@ pub use paths::{is_backup, normalize, relative_text};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::syntax::{Document, MAX_BYTES};
+use crate::syntax::{Dialect, Document, MAX_BYTES};
 use crate::text::{Undecodable, decode};
 
 /// A path's content, or why there is none.
@@ -38,17 +38,25 @@ impl From<Document> for Content {
 }
 
 impl File {
-    pub fn from_bytes(bytes: &[u8]) -> Self {
+    pub fn from_bytes(bytes: &[u8], dialect: &'static dyn Dialect) -> Self {
         if bytes.len() > MAX_BYTES {
-            return Document::too_large().into();
+            return Document::too_large(dialect).into();
         }
         let (text, marked_as, undecodable) = decode(bytes);
-        Self::Text(Content { document: Document::parse(&text), marked_as, undecodable })
+        Self::Text(Content { document: Document::read(dialect, &*text), marked_as, undecodable })
+    }
+
+    /// The same file, read as `dialect`.
+    pub fn in_dialect(self, dialect: &'static dyn Dialect) -> Self {
+        match self {
+            Self::Text(content) => Self::Text(Content { document: content.document.in_dialect(dialect), ..content }),
+            other => other,
+        }
     }
 
     /// The text that findings point into: as far as it decodes, and empty where there is none.
     pub fn shown(&self) -> Document {
-        if let Self::Text(content) = self { content.document.clone() } else { Document::parse("") }
+        if let Self::Text(content) = self { content.document.clone() } else { Document::json("") }
     }
 
     /// The document as far as it decodes, which is enough to tell whose file it is.
@@ -81,7 +89,7 @@ pub struct Version {
 
 /// The files around the one being checked. Whatever is not known makes a rule silent, never wrong.
 pub trait Workspace {
-    fn file(&self, path: &Path) -> File;
+    fn file(&self, path: &Path, dialect: &'static dyn Dialect) -> File;
 
     fn exists(&self, path: &Path) -> bool;
 
@@ -91,7 +99,7 @@ pub trait Workspace {
     }
 
     /// The files in `folder` whose names match `glob`, by name.
-    fn folder(&self, folder: &Path, glob: &str) -> Arc<Collection>;
+    fn folder(&self, folder: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection>;
 
     /// The names in `folder`, in order. A folder's ends in a slash.
     fn names(&self, _folder: &Path) -> Vec<String> {
@@ -99,11 +107,16 @@ pub trait Workspace {
     }
 
     /// The version that this one must not have lost anything of.
-    fn previous(&self, _path: &Path) -> Option<Version> {
+    fn previous(&self, _path: &Path, _dialect: &'static dyn Dialect) -> Option<Version> {
         None
     }
 
-    /// Every committed version of a path, newest first.
+    /// Every version that may hold what the file has lost, the most recent first.
+    fn earlier(&self, path: &Path, dialect: &'static dyn Dialect) -> Vec<Version> {
+        self.previous(path, dialect).into_iter().collect()
+    }
+
+    /// Every committed version of a JSON file, newest first.
     fn history(&self, _path: &Path) -> Option<Arc<Collection>> {
         None
     }

@@ -3,17 +3,28 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod adopt;
 mod community;
 mod configuration;
+mod diff;
+mod entries;
 mod framework;
+mod git;
+mod guard;
 mod guide;
 mod history;
 mod hook;
+mod jsonl;
 mod library;
+mod merge;
 mod own_formats;
 mod reference;
 mod reports;
 mod schemas;
+mod setup;
 mod state;
 mod support;
+mod upgrade;
 mod validate;
+mod workflows;
+mod yaml;

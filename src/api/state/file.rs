@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Error, Validation, value_of};
 use crate::config::{Config, Subject};
 use crate::engine;
-use crate::finding::Action;
+use crate::finding::{Action, Code};
 use crate::formats::{Format, built_in};
 use crate::host::Disk;
 use crate::syntax::Document;
@@ -79,7 +79,7 @@ impl StateFile {
             let Position { line, column } = Position::for_people(content.document.text(), finding.span.start);
             format!("{} (line {line}, column {column})", finding.message)
         });
-        let can_rewrite = first.is_none_or(|finding| finding.code == "syntax");
+        let can_rewrite = first.is_none_or(|finding| finding.code == Code::SYNTAX);
         whole(format!("Invalid JSON in {path}: {cause}"), can_rewrite.then_some(Action::BackupAndReset))
     }
 
@@ -101,6 +101,6 @@ impl StateFile {
     }
 
     pub fn read(&self) -> Result<Document, Error> {
-        self.valid(&Disk::read(&self.subject.path))
+        self.valid(&Disk::read(&self.subject.path, crate::syntax::JSON))
     }
 }

@@ -120,7 +120,7 @@ pub fn defaults(name: &str) -> Option<Value> {
 /// Judges one file, and changes nothing.
 pub fn validate_file(project: impl AsRef<Path>, name: &str) -> Result<Validation, Error> {
     let state = StateFile::named(project.as_ref(), name)?;
-    Ok(state.validation(&Disk::read(&state.subject.path)))
+    Ok(state.validation(&Disk::read(&state.subject.path, crate::syntax::JSON)))
 }
 
 /// Whether the file exists and is valid.

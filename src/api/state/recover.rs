@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::{Error, StateFile};
+use crate::edit;
 use crate::engine::{self, Fixer};
-use crate::finding::edits::{self, NewEntry};
-use crate::finding::{Action, Change, Safety, Style};
+use crate::finding::{Action, Change, Code, Safety};
 use crate::host::{Backup, Disk, Saved, Target, WriteError, now};
-use crate::syntax::Document;
+use crate::syntax::NewEntry;
+use crate::syntax::json::Style;
+use crate::syntax::{Document, JSON};
 use crate::text::{printable, quoted};
 use crate::workspace::File;
 
@@ -83,7 +85,7 @@ impl StateFile {
     fn by_agentful_rules(&self, file: &File) -> Option<Recovered> {
         let defaults = self.subject.format.defaults(&self.subject.project, now())?;
         let (mut document, mut steps) = match file {
-            File::Missing => (Document::parse(&Style::default().file(&defaults.to_string())), vec![Step::Created]),
+            File::Missing => (Document::json(&Style::default().file(&defaults.to_string())), vec![Step::Created]),
             File::Unreadable(_) => return None,
             File::Text(content) => {
                 (file.document()?.clone(), content.marked_as.map(|_| Step::Reencoded).into_iter().collect())
@@ -98,7 +100,7 @@ impl StateFile {
             };
             let absent: Vec<&str> = self.required_fields().into_iter().filter(|key| root.get(key).is_none()).collect();
             let members: Vec<NewEntry> = absent.iter().map(|&key| NewEntry::member(key, &defaults[key])).collect();
-            let addition = (!members.is_empty()).then(|| edits::append(&document, root, &members));
+            let addition = (!members.is_empty()).then(|| edit::append(&document, root, &members)).flatten();
             steps.extend(absent.into_iter().map(|field| Step::Added { field: field.into() }));
             return Some(Recovered { document: document.edited(addition.as_slice()), steps });
         }
@@ -110,12 +112,12 @@ impl StateFile {
         let (file, disk) = (File::from(document.clone()), Disk::default());
         let findings = engine::check(&self.subject, &file, &disk);
         let of_text = findings.iter().find(|finding| finding.is_about_text());
-        let broken = of_text.or(findings.iter().find(|finding| finding.code == "wrong-type"))?;
+        let broken = of_text.or(findings.iter().find(|finding| finding.code == Code::WRONG_TYPE))?;
         let fixes = Fixer::new(&self.subject, &file, &disk, now()).fixes(broken);
         let fix = fixes.into_iter().find(|fix| fix.safety < Safety::Choice)?;
         let mended = match &fix.change {
             Change::Edit(edits) => document.edited(edits),
-            Change::Replace(text) => Document::new((**text).clone()),
+            Change::Replace(text) => Document::read(JSON, (**text).clone()),
             _ => return None,
         };
         let is_reset = matches!(fix.action, Action::BackupAndReset | Action::Initialize);

@@ -84,7 +84,7 @@ impl Report {
             return self.warnings.extend(options.verbose.then(|| format!("⏭️ Skipped optional file: {name}")));
         }
         let recovery = if options.auto_recover { state.recover() } else { Ok(Vec::new()) };
-        let file = Disk::read(path);
+        let file = Disk::read(path, crate::syntax::JSON);
         let validation =
             Validation { recovered: recovery.as_ref().is_ok_and(|steps| !steps.is_empty()), ..state.validation(&file) };
         match recovery {

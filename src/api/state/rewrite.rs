@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use crate::finding::edits::{self, NewEntry};
-use crate::syntax::{Document, Place};
+use crate::edit;
+use crate::syntax::NewEntry;
+use crate::syntax::{Document, Fragment, Place};
 use crate::text::{Span, TextEdit, json_string};
 
 /// `value` as JSON, with the parts that it shares with `old` spelt as they are there.
@@ -70,7 +71,7 @@ impl<'a> Rewrite<'a> {
     }
 
     fn replace(&mut self, old: Place, new: Place) {
-        self.edits.push(edits::set(self.document, old, &self.source.slice(new.span())));
+        self.edits.extend(edit::set(self.document, old, Fragment::copy_of(self.source, new)));
     }
 
     fn members(&mut self, old: Place, new: Place) {
@@ -103,12 +104,12 @@ impl<'a> Rewrite<'a> {
             return self.replace(old, new);
         }
         let added: Vec<NewEntry> = added.into_iter().map(|entry| NewEntry::copy_of(self.source, entry)).collect();
-        self.edits.extend((!added.is_empty()).then(|| edits::insert(self.document, old, after, &added)));
+        self.edits.extend((!added.is_empty()).then(|| edit::insert(self.document, old, after, &added)).flatten());
         for (rank, &entry) in gone.iter().enumerate() {
             // Those before the first that stays take the comma after them, and all others the one before.
-            self.edits.push(match old.nth(rank + 1).filter(|_| entry.index() == rank) {
-                Some(next) => TextEdit::delete(Span::new(entry.entry_span().start, next.entry_span().start)),
-                None => edits::remove(old, entry),
+            self.edits.extend(match old.nth(rank + 1).filter(|_| entry.index() == rank) {
+                Some(next) => Some(TextEdit::delete(Span::new(entry.entry_span().start, next.entry_span().start))),
+                None => edit::remove(self.document, old, entry),
             });
         }
     }
@@ -121,11 +122,11 @@ mod tests {
     use super::*;
 
     fn rewritten(text: &str, change: impl FnOnce(&mut Value)) -> String {
-        let document = Document::parse(text);
+        let document = Document::json(text);
         let root = document.root().unwrap();
         let mut value = root.to_json();
         change(&mut value);
-        let wanted = Document::parse(&spelt_like(&document, Some(root), &value));
+        let wanted = Document::json(&spelt_like(&document, Some(root), &value));
         document.edited(&Rewrite::of(&document, root, &wanted, wanted.root().unwrap()).edits).text().to_string()
     }
 

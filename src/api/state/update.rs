@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use super::rewrite::Rewrite;
 use super::{Error, StateFile};
-use crate::finding::edits;
+use crate::edit;
 use crate::host::{Backup, now};
 use crate::syntax::{Document, Place};
-use crate::text::json_string;
 use crate::workspace::Version;
 
 pub(crate) struct Updated {
@@ -40,7 +39,7 @@ impl StateFile {
                 .map_err(|error| Error::Invalid(format!("Cannot update invalid state file: {error}")))?;
             let old = &recovered.document;
             let root = old.sound_root().ok_or(Error::NotAnObject)?;
-            let wanted = Document::parse(&change(old, root));
+            let wanted = Document::json(&change(old, root));
             let wanted_root = wanted.sound_root().ok_or(Error::NotAnObject)?;
             if let Some(field) = self.required_fields().into_iter().find(|field| wanted_root.get(field).is_none()) {
                 return Err(Error::RequiredField(field.into()));
@@ -50,8 +49,8 @@ impl StateFile {
             let mut document = old.edited(&rewrite.edits);
             let keeps_time = root.text("updatedAt") == wanted_root.text("updatedAt");
             if let Some(new) = document.root().filter(|_| !self.is_agentful() && keeps_time) {
-                let time = json_string(&format!("{:.3}", now()));
-                document = document.edited(&[edits::put(&document, new, "updatedAt", &time)]);
+                let time = serde_json::json!(format!("{:.3}", now()));
+                document = document.edited(edit::put(&document, new, "updatedAt", time).as_slice());
             }
 
             let before = Version { document: old.clone(), origin: String::new() };

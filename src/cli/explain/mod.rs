@@ -7,9 +7,10 @@ use std::fmt::Write;
 
 use super::terminal::say;
 use super::{Outcome, Usage};
-use crate::finding::{Style, nearest};
+use crate::finding::nearest;
 use crate::formats::{all_rules, by_kind};
 use crate::rules::{Example, Rule};
+use crate::syntax::json::Style;
 use crate::text::{join_some, quoted};
 
 const INTRODUCTION: &str = "\
@@ -54,9 +55,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
 }
 
 fn find(code: &str) -> Result<&'static Rule, Usage> {
-    all_rules().find(|rule| rule.code == code).ok_or_else(|| {
-        let hint =
-            nearest(code, all_rules().map(|rule| rule.code)).map(|meant| format!("did you mean {}?", quoted(meant)));
+    all_rules().find(|rule| rule.code.as_str() == code).ok_or_else(|| {
+        let hint = nearest(code, all_rules().map(|rule| rule.code.as_str()))
+            .map(|meant| format!("did you mean {}?", quoted(meant)));
         let hint = hint.unwrap_or_else(|| "`stateward explain` lists them".into());
         Usage(format!("there is no built-in code {}; {hint}", quoted(code)))
     })

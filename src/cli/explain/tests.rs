@@ -65,7 +65,7 @@ fn with(kind: &str, fields: &str) -> Value {
 }
 
 fn lay(kind: &str, example: Example, workspace: &mut Memory) {
-    let document = |value: Value| Document::parse(&format!("{value:#}"));
+    let document = |value: Value| Document::json(&format!("{value:#}"));
     let file = match example {
         Example::With(fields) => document(with(kind, fields)).into(),
         Example::Without(field) => {
@@ -81,8 +81,8 @@ fn lay(kind: &str, example: Example, workspace: &mut Memory) {
             workspace.changed = Some(paths.iter().map(|&path| path.into()).collect());
             document(with(kind, fields)).into()
         }
-        Example::Bytes(bytes) => File::from_bytes(bytes),
-        Example::Nested(depth) => Document::parse(&"[".repeat(depth)).into(),
+        Example::Bytes(bytes) => File::from_bytes(bytes, crate::syntax::PLAIN_TEXT),
+        Example::Nested(depth) => Document::json(&"[".repeat(depth)).into(),
         Example::Missing => File::Missing,
         Example::Folder => File::Unreadable("it is a folder".into()),
     };
@@ -96,17 +96,18 @@ fn findings(rule: &Rule, example: Example) -> BTreeSet<(String, Severity)> {
     let settings = path_of(config::FILE_NAME);
     let has_settings = workspace.files.contains_key(&settings);
     let config = if has_settings { Arc::new(Config::load(&settings, &workspace)) } else { Config::none() };
-    let of_files = workspace.files.iter().filter_map(|(path, file)| Some((config.identify(path)?, file)));
-    let of_files = of_files.flat_map(|(subject, file)| engine::check(&subject, file, &workspace));
+    let of_files = workspace.files.iter().filter_map(|(path, file)| Some((config.identify(path)?, file.clone())));
+    let of_files = of_files
+        .flat_map(|(subject, file)| engine::check(&subject, &file.in_dialect(subject.format.dialect()), &workspace));
     let all = of_files.chain(config.problems.iter().map(|problem| problem.finding.clone()));
-    all.map(|finding| (finding.code.into(), finding.severity)).collect()
+    all.map(|finding| (finding.code.to_string(), finding.severity)).collect()
 }
 
 #[test]
 fn each_bad_example_gets_its_own_finding_alone_and_each_good_one_none() {
     let misbehaves = |rule: &Rule| {
         let (bad, good) = (findings(rule, rule.bad), findings(rule, rule.good));
-        let is_right = bad == [(rule.code.into(), rule.severity)].into() && good.is_empty();
+        let is_right = bad == [(rule.code.to_string(), rule.severity)].into() && good.is_empty();
         (!is_right).then(|| format!("{}: the bad example gets {bad:?}, and the good one {good:?}", rule.code))
     };
     let wrong: Vec<String> = all_rules().filter_map(misbehaves).collect();
@@ -132,17 +133,15 @@ fn sources(folder: &Path) -> Vec<String> {
 fn every_code_that_can_be_reported_has_one_rule() {
     let mut reported = BTreeSet::new();
     for format in built_in() {
-        reported.extend(format.schema().codes().chain(format.manifest.rules.codes().map(Into::into)));
+        reported.extend(format.schema().codes().chain(format.manifest.rules.codes().map(|code| code.to_string())));
     }
     for source in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
-        for maker in ["error", "warning", "new"].map(|name| format!("Finding::{name}(")) {
-            let first_arguments = source.split(&maker).skip(1).filter_map(|call| call.split(',').next());
-            let literals = first_arguments.flat_map(|argument| argument.split('"').skip(1).step_by(2));
-            reported.extend(literals.map(String::from));
+        for maker in ["Code::fixed", "Self = Self"].map(|name| format!("{name}(\"")) {
+            reported.extend(source.split(&maker).skip(1).filter_map(|call| call.split('"').next()).map(String::from));
         }
     }
     assert!(reported.contains("syntax") && reported.contains("stale-state"), "the search finds too little");
-    let explained: BTreeSet<String> = all_rules().map(|rule| rule.code.into()).collect();
+    let explained: BTreeSet<String> = all_rules().map(|rule| rule.code.to_string()).collect();
     assert_eq!(explained.len(), all_rules().count(), "a code has two rules");
     assert_eq!(reported.difference(&explained).collect::<Vec<_>>(), [""; 0]);
 }

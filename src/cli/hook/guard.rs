@@ -5,7 +5,7 @@ use std::path::Path;
 use super::notes::Notes;
 use crate::config::Subject;
 use crate::engine;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::host::Disk;
 use crate::repair::repair;
 use crate::syntax::Document;
@@ -15,7 +15,8 @@ use crate::workspace::{File, Memory, Version, Workspace};
 /// Notes why `content` must not replace the file at `path`: it does not parse, or it drops entries.
 pub fn check(path: &Path, content: &str, disk: &Disk, notes: &mut Notes) {
     let Some(subject) = disk.identify(path) else { return };
-    let (old, new) = (disk.file(path), File::from_bytes(content.as_bytes()));
+    let (old, new) =
+        (disk.file(path, subject.format.dialect()), File::from_bytes(content.as_bytes(), subject.format.dialect()));
     if !subject.is_ours(old.document()) && !subject.is_ours(new.document()) {
         return;
     }
@@ -38,10 +39,10 @@ fn losses(subject: &Subject, old: &Document, new: &Document) -> Vec<Finding> {
     let mut findings = match new.root().and_then(|root| root.run()) {
         Some(_) => rules.against(new, &previous),
         None => {
-            let of_nothing = rules.against(&Document::parse("{}"), &previous);
+            let of_nothing = rules.against(&Document::json("{}"), &previous);
             of_nothing.into_iter().map(|finding| finding.moved(|_| Span::default())).collect()
         }
     };
-    findings.retain(|finding| finding.code == "entries-lost");
+    findings.retain(|finding| finding.code == Code::ENTRIES_LOST);
     findings
 }

@@ -46,7 +46,7 @@ impl<'a> Event<'a> {
 
 pub fn run() -> ExitCode {
     // Our parser takes the half of an emoji that an agent leaves when it cuts a tool's output short.
-    let input = standard_input();
+    let input = standard_input(crate::syntax::JSON);
     let Some(event) = input.document().and_then(Document::sound_root).and_then(Event::read) else {
         complain(&format!("error: {EXPECTED}"));
         return ExitCode::FAILURE;
@@ -96,8 +96,9 @@ fn block(text: &str) -> ExitCode {
 
 fn check_file(path: &Path, disk: &Disk, notes: &mut Notes) {
     let config = disk.config(&path.with_file_name(""));
-    let subject =
-        config.identify(path).filter(|subject| disk.exists(path) && subject.is_ours(disk.file(path).decoded()));
+    let subject = config
+        .identify(path)
+        .filter(|subject| disk.exists(path) && subject.is_ours(disk.file(path, subject.format.dialect()).decoded()));
     // A mistake in the configuration is worth telling only where it can matter.
     if subject.is_some() || config.sources.iter().any(|source| source == path) {
         notes.add_configuration(&config);

@@ -32,7 +32,7 @@ impl<'a> Notes<'a> {
 
     /// Adds the findings of a file on disk.
     pub fn check(&mut self, subject: Subject) {
-        let file = self.disk.file(&subject.path);
+        let file = self.disk.file(&subject.path, subject.format.dialect());
         let findings = engine::check(&subject, &file, self.disk);
         self.add(subject, file, findings);
     }

@@ -15,13 +15,18 @@ use crate::syntax::Document;
 use crate::text::{Position, Span};
 
 pub(super) fn print(report: &Report) {
-    let mut rules: Vec<Value> = all_rules().map(|known| rule(known.code, known.severity, known.explanation)).collect();
+    let mut rules: Vec<Value> =
+        all_rules().map(|known| rule(known.code.as_str(), known.severity, known.explanation)).collect();
     let mut results = Vec::new();
     for file in &report.files {
         let mut given = HashSet::default();
         for (finding, fixes) in &file.findings {
             let index = rules.iter().position(|rule| rule["id"] == finding.code.as_str()).unwrap_or_else(|| {
-                rules.push(rule(&finding.code, finding.severity, "A rule that the project declares for itself."));
+                rules.push(rule(
+                    finding.code.as_str(),
+                    finding.severity,
+                    "A rule that the project declares for itself.",
+                ));
                 rules.len() - 1
             });
             let fixes = fixes.iter().filter_map(|one| fix(file, one, &mut given)).collect();

@@ -30,7 +30,7 @@ pub fn validate(state: Option<&Path>, delta: Option<&Path>, as_json: bool, disk:
 
 fn errors_of(given: &Path, kind: &str, label: &str, disk: &Disk) -> Result<Vec<String>, Usage> {
     let (subject, name) = (subject(kind, given, disk)?, as_given(given));
-    let file = disk.file(&subject.path);
+    let file = disk.file(&subject.path, subject.format.dialect());
     if matches!(file, File::Missing) {
         return Ok(vec![format!("{name}: cannot read JSON: it does not exist")]);
     }

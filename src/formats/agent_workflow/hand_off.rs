@@ -2,20 +2,23 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
+
 use super::scope::{Scope, tidy};
 use super::{ACTIVE_TASK, RESULTS, TASKS, is_active_task_file, texts};
-use crate::finding::edits::{self, NewEntry};
-use crate::finding::{Finding, Fix, Safety, Severity, Site};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity, Site};
 use crate::rules::Example::{InRepository, With};
 use crate::rules::{Check, Example, Rule};
-use crate::syntax::{Document, Place};
-use crate::text::{Span, count, join_some, json_string, quoted};
+use crate::syntax::NewEntry;
+use crate::syntax::{Document, JSON, Place};
+use crate::text::{Span, count, join_some, quoted};
 use crate::workspace::{File, is_backup, relative_text};
 
 const fn rule(code: &'static str, bad: Example, good: Example, explanation: &'static str) -> Rule {
     let beside =
         &[("task", With(r#"{"id": "retry", "allowed_changes": ["src/upload/**", "docs/agent-results/retry.json"]}"#))];
-    Rule { code, severity: Severity::Warning, explanation, kind: "result", bad, good, beside }
+    Rule { code: Code::fixed(code), severity: Severity::Warning, explanation, kind: "result", bad, good, beside }
 }
 
 pub(super) const RULES: &[Rule] = &[
@@ -60,7 +63,7 @@ fn own_path(check: &Check) -> Option<String> {
 pub fn task_of(check: &Check) -> Option<Task> {
     let (id, own_path) = (check.root.text("task_id")?, own_path(check)?);
     let (folder, active) =
-        (check.workspace.folder(&check.project.join(TASKS), "*.json"), check.project.join(ACTIVE_TASK));
+        (check.workspace.folder(&check.project.join(TASKS), "*.json", JSON), check.project.join(ACTIVE_TASK));
     let field = |file: &File, name: &str| Some(file.document()?.root()?.text(name)?.to_owned());
     // A broken task may be the right one, and an older version of it would be the wrong one.
     if folder.broken().any(|(path, file)| field(file, "id").map_or(*path == active, |other| other == id)) {
@@ -99,7 +102,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         quoted(contract.text("id").unwrap_or_default()),
         if task.path.is_some() { "" } else { " (in git history)" }
     );
-    let finding = |code: &str, span: Span, message: String, there: Option<Place>| match task.path.as_ref().zip(there) {
+    let finding = |code: Code, span: Span, message: String, there: Option<Place>| match task.path.as_ref().zip(there) {
         Some((path, there)) => Finding::warning(code, span, message).related_in(
             path,
             &task.document,
@@ -121,7 +124,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         let agrees = if own_field == "source_commit" { same_commit(ours, given) } else { ours == given };
         if !agrees && !findings.iter().any(|other| other.span == own.mark() && other.severity == Severity::Error) {
             findings.push(finding(
-                "task-mismatch",
+                Code::fixed("task-mismatch"),
                 own.mark(),
                 format!("'{own_field}' is {}, but {name} gives {}", quoted(ours), quoted(given)),
                 Some(theirs),
@@ -140,14 +143,14 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
             }
             if let Some((field, _)) = lists.iter().zip(&scopes).find(|(_, scope)| scope.covering(&path).is_none()) {
                 findings.push(finding(
-                    "out-of-scope",
+                    Code::fixed("out-of-scope"),
                     item.mark(),
                     format!("{} is outside '{field}' of {name}", quoted(&path)),
                     contract.get(field),
                 ));
             } else if let Some(ban) = forbidden.covering(&path).filter(|_| !scopes[0].names(&path)) {
                 findings.push(finding(
-                    "out-of-scope",
+                    Code::fixed("out-of-scope"),
                     item.mark(),
                     format!("{} is among 'forbidden_changes' of {name}", quoted(&path)),
                     Some(ban),
@@ -163,25 +166,33 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
     }
 }
 
+/// The paths that git shows as changed since the result's commit, or else `HEAD`, and that it does not list.
+pub(super) fn omitted_changes(check: &Check) -> Vec<String> {
+    let commit = check.root.text("source_commit").filter(|commit| is_hash(commit)).unwrap_or("HEAD");
+    let changed = check.workspace.changed_since(check.project, commit).unwrap_or_default();
+    let (listed, own_path) = (Scope::of(check.root, "changed_files"), own_path(check));
+    let needs_listing = |path: &&String| {
+        Some(*path) != own_path.as_ref()
+            && !is_active_task_file(path)
+            && !is_backup(path)
+            && listed.covering(path).is_none()
+    };
+    changed.iter().filter(needs_listing).cloned().collect()
+}
+
 fn unreported(check: &Check) -> Option<Finding> {
     let list = check.root.get("changed_files").filter(|list| list.is_array() && list.is_sound())?;
-    let changed = check
-        .workspace
-        .changed_since(check.project, check.root.text("source_commit").filter(|commit| is_hash(commit))?)?;
-    let (listed, own_path) = (Scope::of(check.root, "changed_files"), own_path(check)?);
-    let needs_listing = |path: &&String| {
-        **path != own_path && !is_active_task_file(path) && !is_backup(path) && listed.covering(path).is_none()
-    };
-    let omitted: Vec<&String> = changed.iter().filter(needs_listing).collect();
+    check.root.text("source_commit").filter(|commit| is_hash(commit))?;
+    let omitted = omitted_changes(check);
     let paths = Some(count(omitted.len(), "path", "paths")).filter(|_| !omitted.is_empty())?;
     let message = format!(
         "'changed_files' omits {paths} that git shows as changed since 'source_commit': {}",
         join_some(omitted.iter().map(|path| quoted(path)), "and", 8)
     );
-    let entries: Vec<NewEntry> = omitted.iter().map(|path| NewEntry::item(json_string(path))).collect();
+    let entries: Vec<NewEntry> = omitted.iter().map(|path| NewEntry::item(json!(path))).collect();
     // Someone else may have made those changes.
     let fix = move |site: &Site| {
-        [Fix::edit(Safety::Choice, format!("List the {paths}"), edits::append(site.document, site.place, &entries))]
+        [Fix::edit(Safety::Choice, format!("List the {paths}"), edit::append(site.document, site.place, &entries))]
     };
-    Some(Finding::warning("unreported-change", list.key_span()?, message).fixed_by(fix))
+    Some(Finding::warning(Code::fixed("unreported-change"), list.key_span()?, message).fixed_by(fix))
 }

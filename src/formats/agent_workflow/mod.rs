@@ -2,15 +2,14 @@
 
 mod draft;
 mod hand_off;
+mod kinds;
 mod paths;
 mod scope;
 mod stamp;
 mod task;
 mod verdict;
 
-pub use draft::draft;
 pub use hand_off::task_of;
-pub use stamp::stamped;
 
 use super::Workflow;
 use crate::syntax::Place;
@@ -26,13 +25,7 @@ pub(super) const WORKFLOW: Workflow = Workflow {
         ("task.schema.json", include_str!("task.schema.json")),
         ("result.schema.json", include_str!("result.schema.json")),
     ],
-    checkers: &[
-        ("task", task::check),
-        ("task", paths::check),
-        ("result", verdict::check),
-        ("result", paths::check),
-        ("result", hand_off::check),
-    ],
+    behaviours: &[("task", &kinds::Task), ("result", &kinds::TaskResult)],
     rules: &[task::RULES, verdict::RULES, stamp::RULES, paths::RULES, hand_off::RULES],
 };
 

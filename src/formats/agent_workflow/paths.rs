@@ -1,10 +1,13 @@
 //! Paths and leftovers in one contract.
 
+use serde_json::json;
+
 use super::{RESULTS, texts};
-use crate::finding::{Finding, Fix, Safety, Severity, Site, edits};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity, Site};
 use crate::rules::{Check, Example::With, Rule};
 use crate::syntax::Place;
-use crate::text::{json_string, quoted};
+use crate::text::quoted;
 use crate::workspace::relative_text;
 
 const fn rule(
@@ -14,7 +17,15 @@ const fn rule(
     good: &'static str,
     explanation: &'static str,
 ) -> Rule {
-    Rule { code, severity: Severity::Warning, explanation, kind, bad: With(bad), good: With(good), beside: &[] }
+    Rule {
+        code: Code::fixed(code),
+        severity: Severity::Warning,
+        explanation,
+        kind,
+        bad: With(bad),
+        good: With(good),
+        beside: &[],
+    }
 }
 
 pub(super) const RULES: &[Rule] = &[
@@ -57,7 +68,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         .filter(|(text, _)| text.split(' ').count() < 4);
     for (path, place) in single.chain(scopes).chain(texts(root, "changed_files")).filter(|(path, _)| is_unsafe(path)) {
         findings.push(Finding::warning(
-            "unsafe-path",
+            Code::fixed("unsafe-path"),
             place.mark(),
             format!("{} is absolute or has a '..' segment; write it from the project's root", quoted(path)),
         ));
@@ -70,12 +81,12 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
             .is_some_and(|path| path.starts_with(RESULTS) && !is_unsafe(path) && super::scope::tidy(path) != actual)
     {
         let finding = Finding::warning(
-            "result-path-mismatch",
+            Code::fixed("result-path-mismatch"),
             claimed.mark(),
             format!("'result_path' names another file; this one is {}", quoted(&actual)),
         );
         let fix = move |site: &Site| {
-            [Fix::edit(Safety::Choice, "Name this file", edits::set(site.document, site.place, &json_string(&actual)))]
+            [Fix::edit(Safety::Choice, "Name this file", edit::set(site.document, site.place, json!(&actual)))]
         };
         findings.push(finding.fixed_by(fix));
     }
@@ -93,7 +104,11 @@ fn placeholders(place: Place, findings: &mut Vec<Finding>) {
         .as_str()
         .is_some_and(|text| text.starts_with("Replace with ") || text.starts_with("REPLACE_WITH") || is_marker(text))
     {
-        findings.push(Finding::warning("placeholder", place.mark(), "This still holds the scaffold's placeholder"));
+        findings.push(Finding::warning(
+            Code::fixed("placeholder"),
+            place.mark(),
+            "This still holds the scaffold's placeholder",
+        ));
     }
     place.entries().for_each(|entry| placeholders(entry, findings));
 }

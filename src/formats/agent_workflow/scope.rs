@@ -56,7 +56,7 @@ mod tests {
 
     #[test]
     fn items_cover_what_real_tasks_mean() {
-        let document = Document::parse(
+        let document = Document::json(
             r#"{"s": ["a.rs", "lib/", "app/[id]/*.tsx", "packages/**/tsconfig*.json", "any source file"]}"#,
         );
         let scope = Scope::of(document.root().unwrap(), "s");

@@ -1,15 +1,26 @@
 //! A task's lists must let the executor finish, and no more than its mode allows.
 
+use serde_json::json;
+
 use super::paths::is_unsafe;
 use super::{ACTIVE_TASK, COMPANION, RESULTS, is_active_task_file, texts};
-use crate::finding::edits::{self, NewEntry};
-use crate::finding::{Finding, Fix, Safety, Severity};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity};
 use crate::rules::{Check, Example::With, Rule};
+use crate::syntax::NewEntry;
 use crate::syntax::Place;
-use crate::text::{join_some, json_string, quoted};
+use crate::text::{join_some, quoted};
 
 const fn rule(code: &'static str, bad: &'static str, good: &'static str, explanation: &'static str) -> Rule {
-    Rule { code, severity: Severity::Error, explanation, kind: "task", bad: With(bad), good: With(good), beside: &[] }
+    Rule {
+        code: Code::fixed(code),
+        severity: Severity::Error,
+        explanation,
+        kind: "task",
+        bad: With(bad),
+        good: With(good),
+        beside: &[],
+    }
 }
 
 pub(super) const RULES: &[Rule] = &[
@@ -60,20 +71,26 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
     for (path, item) in texts(root, "allowed_changes").chain(in_commit).filter(|(path, _)| !path.starts_with(RESULTS)) {
         let message = format!("A {name} task may write only below {RESULTS}, but this allows {}", quoted(path));
         findings.push(
-            Finding::error("read-only-scope", item.mark(), message).related(mode.mark(), "This mode is read-only"),
+            Finding::error(Code::fixed("read-only-scope"), item.mark(), message)
+                .related(mode.mark(), "This mode is read-only"),
         );
     }
 }
 
 /// A finding if the list `field` lacks any of `paths`.
-fn must_list<const N: usize>(root: Place, field: &str, code: &str, paths: [Option<&str>; N]) -> Option<Finding> {
+fn must_list<const N: usize>(
+    root: Place,
+    field: &str,
+    code: &'static str,
+    paths: [Option<&str>; N],
+) -> Option<Finding> {
     let list = root
         .get(field)
         .filter(|list| list.is_array() && list.is_whole() && list.items().all(|item| item.as_str().is_some()))?;
     let absent: Vec<&str> =
         paths.into_iter().flatten().filter(|path| !list.items().any(|item| item.as_str() == Some(path))).collect();
     let names = Some(join_some(absent.iter().map(|path| quoted(path)), "and", N)).filter(|_| !absent.is_empty())?;
-    let mut finding = Finding::error(code, list.key_span()?, format!("'{field}' must list {names}"));
+    let mut finding = Finding::error(Code::fixed(code), list.key_span()?, format!("'{field}' must list {names}"));
     let result = root
         .get("result_contract")
         .filter(|result| result.as_str().is_some_and(|path| path.starts_with(RESULTS) && !is_unsafe(path)));
@@ -81,8 +98,8 @@ fn must_list<const N: usize>(root: Place, field: &str, code: &str, paths: [Optio
     if absent.contains(&result.as_str()?) {
         finding = finding.related(result.mark(), "The result is named here");
     }
-    let entries: Vec<NewEntry> = absent.iter().map(|path| NewEntry::item(json_string(path))).collect();
+    let entries: Vec<NewEntry> = absent.iter().map(|path| NewEntry::item(json!(path))).collect();
     Some(finding.fixed_by(move |site| {
-        [Fix::edit(Safety::Safe, format!("Add {names}"), edits::append(site.document, site.place, &entries))]
+        [Fix::edit(Safety::Safe, format!("Add {names}"), edit::append(site.document, site.place, &entries))]
     }))
 }

@@ -1,9 +1,12 @@
 //! A result's status must agree with its tests and blockers. No fix here raises a status or drops evidence.
 
-use crate::finding::{Finding, Fix, Safety, Severity, Site, edits};
+use serde_json::json;
+
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity, Site};
 use crate::rules::{Check, Example::With, Rule};
 use crate::syntax::Place;
-use crate::text::{json_string, quoted};
+use crate::text::quoted;
 
 const fn rule(
     code: &'static str,
@@ -12,7 +15,15 @@ const fn rule(
     good: &'static str,
     explanation: &'static str,
 ) -> Rule {
-    Rule { code, severity, explanation, kind: "result", bad: With(bad), good: With(good), beside: &[] }
+    Rule {
+        code: Code::fixed(code),
+        severity,
+        explanation,
+        kind: "result",
+        bad: With(bad),
+        good: With(good),
+        beside: &[],
+    }
 }
 
 pub(super) const RULES: &[Rule] = &[
@@ -42,13 +53,13 @@ pub(super) const RULES: &[Rule] = &[
 const UNPASSED: [&str; 5] = ["FAIL", "PARTIAL", "SKIP", "BLOCKED", "NOT RUN"];
 
 /// Which lower status is true, only the author knows.
-fn lower_to(statuses: [&'static str; 2]) -> impl Fn(&Site) -> [Fix; 2] {
+fn lower_to(statuses: [&'static str; 2]) -> impl Fn(&Site) -> [Option<Fix>; 2] {
     move |site| {
         statuses.map(|status| {
             Fix::edit(
                 Safety::Choice,
                 format!("Lower the status to {status}"),
-                edits::set(site.document, site.place, &json_string(status)),
+                edit::set(site.document, site.place, json!(status)),
             )
         })
     }
@@ -59,7 +70,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
     let blockers = check.root.get("blockers").filter(|list| list.is_array() && list.is_whole());
     if let Some(blockers) = blockers.filter(|list| status.as_str() == Some("BLOCKED") && list.count() == 0) {
         let finding = Finding::error(
-            "blocked-without-blocker",
+            Code::fixed("blocked-without-blocker"),
             blockers.mark(),
             "The status is BLOCKED, so 'blockers' must say what blocks the work",
         );
@@ -80,15 +91,18 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
             quoted(first.text("name").unwrap_or_default())
         );
         let has_failure = unpassed.iter().any(|(_, outcome)| *outcome == "FAIL");
-        let finding = Finding::error("pass-with-unpassed-test", status.mark(), message)
+        let finding = Finding::error(Code::fixed("pass-with-unpassed-test"), status.mark(), message)
             .fixed_by(lower_to(if has_failure { ["FAIL", "PARTIAL"] } else { ["PARTIAL", "FAIL"] }));
         let statuses = unpassed.iter().take(20).filter_map(|(test, _)| test.get("status"));
         findings
             .push(statuses.fold(finding, |finding, status| finding.related(status.mark(), "This test did not pass")));
     }
     if let Some(blocker) = blockers.and_then(|list| list.nth(0)) {
-        let finding =
-            Finding::warning("pass-with-blockers", status.mark(), "The status is PASS, but 'blockers' is not empty");
+        let finding = Finding::warning(
+            Code::fixed("pass-with-blockers"),
+            status.mark(),
+            "The status is PASS, but 'blockers' is not empty",
+        );
         findings.push(finding.related(blocker.mark(), "A blocker").fixed_by(lower_to(["BLOCKED", "PARTIAL"])));
     }
 }

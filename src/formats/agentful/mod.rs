@@ -1,7 +1,7 @@
 //! agentful: seven state files in `.agentful/`. Every rule is declared in the manifest.
 
 use super::Workflow;
-use crate::finding::Severity;
+use crate::finding::{Code, Severity};
 use crate::rules::{Example::With, Rule};
 
 pub(super) const WORKFLOW: Workflow = Workflow {
@@ -15,9 +15,9 @@ pub(super) const WORKFLOW: Workflow = Workflow {
         ("conversation-history.schema.json", include_str!("conversation-history.schema.json")),
         ("agent-metrics.schema.json", include_str!("agent-metrics.schema.json")),
     ],
-    checkers: &[],
+    behaviours: &[],
     rules: &[&[Rule {
-        code: "progress-mismatch",
+        code: Code::fixed("progress-mismatch"),
         severity: Severity::Warning,
         explanation: "More features are counted as complete than there are.",
         kind: "agentful-completion",

@@ -4,10 +4,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Workflow, by_kind};
-use crate::finding::{Action, Change, Finding, Fix, Safety, Severity, Style};
+use super::{Behaviour, Carried, Workflow, by_kind};
+use crate::finding::{Code, Finding, Severity};
 use crate::rules::{Check, Example::With, Rule};
-use crate::syntax::{Document, Place};
+use crate::syntax::{Document, Fragment, JSON, Place};
 use crate::text::quoted;
 use crate::workspace::Workspace;
 
@@ -19,9 +19,9 @@ pub(super) const WORKFLOW: Workflow = Workflow {
         ("state.schema.json", include_str!("state.schema.json")),
         ("delta.schema.json", include_str!("delta.schema.json")),
     ],
-    checkers: &[("canon-state", stale_state), ("canon-delta", shared_seq)],
+    behaviours: &[("canon-state", &State), ("canon-delta", &Deltas)],
     rules: &[&[Rule {
-        code: "stale-state",
+        code: Code::fixed("stale-state"),
         severity: Severity::Warning,
         explanation: "A valid delta in the same folder is newer than the state. The fix takes the state from that delta, after a backup.",
         kind: "canon-state",
@@ -31,11 +31,41 @@ pub(super) const WORKFLOW: Workflow = Workflow {
     }]],
 };
 
+struct State;
+
+impl Behaviour for State {
+    fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
+        stale_state(check, findings);
+    }
+
+    fn carried_version(&self, path: &Path, like: &Document, workspace: &dyn Workspace) -> Option<Carried> {
+        Delta::newest_beside(path, workspace)?.state(like)
+    }
+
+    fn version_in(&self, source: &Document) -> Option<Result<String, String>> {
+        source.root()?.get("current_state")?;
+        let state = Delta::valid(Path::new(""), source).and_then(|delta| delta.state(source));
+        Some(
+            state
+                .map(|state| state.text)
+                .ok_or("is not a valid delta, and a state is never rebuilt from guesses".into()),
+        )
+    }
+}
+
+struct Deltas;
+
+impl Behaviour for Deltas {
+    fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
+        shared_seq(check, findings);
+    }
+}
+
 /// A valid delta.
-pub struct Delta {
-    pub path: PathBuf,
+struct Delta {
+    path: PathBuf,
     document: Document,
-    pub seq: i64,
+    seq: i64,
 }
 
 fn file_name(path: &Path) -> String {
@@ -44,8 +74,8 @@ fn file_name(path: &Path) -> String {
 
 impl Delta {
     /// The valid delta with the highest `seq` in the folder of the state at `path`.
-    pub fn newest_beside(path: &Path, workspace: &dyn Workspace) -> Option<Self> {
-        let deltas = workspace.folder(path.parent()?, DELTAS);
+    fn newest_beside(path: &Path, workspace: &dyn Workspace) -> Option<Self> {
+        let deltas = workspace.folder(path.parent()?, DELTAS, JSON);
         let numbered = deltas.files.iter().filter_map(|(path, file)| {
             Some((file.document()?.root()?.get("seq")?.as_integer()?, path, file.document()?))
         });
@@ -54,20 +84,19 @@ impl Delta {
         numbered.into_iter().find_map(|(_, path, document)| Self::valid(path, document))
     }
 
-    pub fn valid(path: &Path, document: &Document) -> Option<Self> {
+    fn valid(path: &Path, document: &Document) -> Option<Self> {
         let seq = document.root()?.get("seq")?.as_integer()?;
         by_kind("canon-delta")?.accepts(document).then(|| Self { path: path.into(), document: document.clone(), seq })
     }
 
-    /// The fix that replaces `state` with the one that this delta carries.
-    pub fn recovery(&self, state: &Document) -> Option<Fix> {
-        let text = Style::of(state).file(&self.document.slice(self.document.root()?.get("current_state")?.span()));
-        let title = format!(
-            "Back up this file and take state {} from {}; changes since then are lost",
-            self.seq,
-            file_name(&self.path)
-        );
-        Some(Fix::new(Action::Restore, Safety::Unsafe, title, Change::replace(text)))
+    /// The state that this delta carries, laid out as `like`.
+    fn state(&self, like: &Document) -> Option<Carried> {
+        let state = Fragment::copy_of(&self.document, self.document.root()?.get("current_state")?);
+        Some(Carried {
+            path: self.path.clone(),
+            label: format!("state {}", self.seq),
+            text: JSON.file(&state, Some(like))?,
+        })
     }
 }
 
@@ -80,13 +109,13 @@ fn stale_state(check: &Check, findings: &mut Vec<Finding>) {
     let Some(delta) = Delta::newest_beside(check.path, check.workspace).filter(|delta| delta.seq > seq) else { return };
     let there = delta.document.root().and_then(|root| root.get("seq")).map(Place::mark).unwrap_or_default();
     let message = format!("This is state {seq}, but {} already holds state {}", file_name(&delta.path), delta.seq);
-    let finding = Finding::warning("stale-state", place.mark(), message).related_in(
+    let finding = Finding::warning(Code::fixed("stale-state"), place.mark(), message).related_in(
         &delta.path,
         &delta.document,
         there,
         "The newer delta",
     );
-    findings.push(finding.fixed_by(move |site| delta.recovery(site.document)));
+    findings.push(finding.fixed_by(move |site| delta.state(site.document).map(|state| state.fix())));
 }
 
 fn shared_seq(check: &Check, findings: &mut Vec<Finding>) {
@@ -96,14 +125,14 @@ fn shared_seq(check: &Check, findings: &mut Vec<Finding>) {
     };
     let is_beside_its_kind =
         check.path.file_name().is_some_and(|name| fast_glob::glob_match(DELTAS, name.as_encoded_bytes()));
-    let deltas = check.workspace.folder(folder, DELTAS);
+    let deltas = check.workspace.folder(folder, DELTAS, JSON);
     let twin = deltas
         .with("seq", place.as_id().unwrap_or_default())
         .find(|(path, _)| is_beside_its_kind && path != check.path);
     if let Some((path, document)) = twin.and_then(|(path, file)| Some((path, file.document()?))) {
         let there = document.root().and_then(|root| root.get("seq")).map(Place::mark).unwrap_or_default();
         let finding =
-            Finding::warning("sequence-order", place.mark(), format!("{} has the same 'seq'", file_name(path)));
+            Finding::warning(Code::SEQUENCE_ORDER, place.mark(), format!("{} has the same 'seq'", file_name(path)));
         findings.push(finding.related_in(path, document, there, "The other delta"));
     }
 }

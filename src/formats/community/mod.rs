@@ -14,6 +14,6 @@ pub(super) const WORKFLOW: Workflow = Workflow {
         ("feature-list.schema.json", include_str!("feature-list.schema.json")),
         ("gsd-handoff.schema.json", include_str!("gsd-handoff.schema.json")),
     ],
-    checkers: &[("taskmaster", taskmaster::check), ("ralph-prd", |check, findings| ralph::check(check, findings))],
+    behaviours: &[("taskmaster", &taskmaster::TaskMaster), ("ralph-prd", &ralph::Ralph)],
     rules: &[],
 };

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use crate::finding::{Finding, Fix, Safety, Severity, edits};
+use crate::edit;
+use crate::finding::{Code, Finding, Fix, Safety, Severity};
+use crate::formats::Behaviour;
 use crate::rules::{Check, Paths, Remembered, circles};
 use crate::syntax::Place;
 use crate::text::quoted;
@@ -12,7 +14,15 @@ use crate::text::quoted;
 static LISTS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$.tasks", "$.*.tasks"]));
 static IDS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$[:].id", "$[:].subtasks[:].id"]));
 
-pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
+pub(super) struct TaskMaster;
+
+impl Behaviour for TaskMaster {
+    fn check(&self, file: &Check, findings: &mut Vec<Finding>) {
+        check(file, findings)
+    }
+}
+
+fn check(check: &Check, findings: &mut Vec<Finding>) {
     static GRAPH_INPUTS: LazyLock<Paths> = LazyLock::new(|| {
         Paths::of(&["$[:].id", "$[:].dependencies[:]", "$[:].subtasks[:].id", "$[:].subtasks[:].dependencies[:]"])
             .within(&LISTS)
@@ -32,7 +42,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         let completed = STATUSES.select(root).places.into_iter().filter(|status| status.as_str() == Some("completed"));
         let finding = |status: Place| {
             Finding::warning(
-                "invalid-value",
+                Code::INVALID_VALUE,
                 status.mark(),
                 "Part of Task Master rejects the status 'completed'; it calls that 'done'",
             )
@@ -40,7 +50,11 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         completed
             .map(|status| {
                 finding(status).fixed_by(|site| {
-                    [Fix::edit(Safety::Safe, "Change to \"done\"", edits::set(site.document, site.place, "\"done\""))]
+                    [Fix::edit(
+                        Safety::Safe,
+                        "Change to \"done\"",
+                        edit::set(site.document, site.place, serde_json::json!("done")),
+                    )]
                 })
             })
             .collect()
@@ -116,14 +130,14 @@ impl<'a> Graph<'a> {
             edges[from].extend(target.map(|target| (target, edge)));
             if target.is_none() && !is_partial {
                 let message = format!("There is no task {} in this tag", quoted(edge.as_id().unwrap_or_default()));
-                findings.push(Finding::error("unknown-reference", edge.mark(), message));
+                findings.push(Finding::error(Code::UNKNOWN_REFERENCE, edge.mark(), message));
             }
         }
         findings.extend(circles(&edges, |node| spelt(self.nodes[node].0), Severity::Error));
         for (position, &(name, _, id)) in self.nodes.iter().enumerate().filter(|(_, (name, ..))| name.1.is_some()) {
             if self.index[&name] != position {
                 let finding = Finding::error(
-                    "duplicate-id",
+                    Code::DUPLICATE_ID,
                     id.mark(),
                     format!("Another subtask already has the id {}", quoted(&spelt(name))),
                 );
@@ -133,7 +147,7 @@ impl<'a> Graph<'a> {
                     "A subtask's id should be a whole number, {}; as a fraction, 3.1 and 3.10 are the same",
                     quoted(name.1.unwrap_or_default())
                 );
-                findings.push(Finding::warning("invalid-value", id.mark(), message));
+                findings.push(Finding::warning(Code::INVALID_VALUE, id.mark(), message));
             }
         }
         findings

@@ -2,15 +2,16 @@
 
 use std::sync::LazyLock;
 
+use super::checkpoint::CHECKPOINT;
 use super::current_phase;
-use crate::finding::{Action, Change, Finding, Fix, Safety, Severity};
+use crate::finding::{Action, Change, Code, Finding, Fix, Safety, Severity};
 use crate::rules::{Check, Example::With, Paths, Rule};
 use crate::syntax::Place;
 use crate::text::quoted;
 use crate::workspace::normalize;
 
 pub(super) const RULES: &[Rule] = &[Rule {
-    code: "checkpoint-due",
+    code: Code::fixed("checkpoint-due"),
     severity: Severity::Info,
     explanation: "The current phase is at least half done and has no checkpoint from that half. `stateward checkpoint`, or the editor's action, takes one.",
     kind: "framework-state",
@@ -38,7 +39,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
             |folder: &std::path::Path| check.workspace.exists(&normalize(&folder.join(name.replace('\\', "/"))));
         if !exists(check.project) && !check.path.parent().is_some_and(exists) {
             findings.push(Finding::warning(
-                "unknown-reference",
+                Code::UNKNOWN_REFERENCE,
                 summary.mark(),
                 format!("The summary {} does not exist", quoted(name)),
             ));
@@ -54,13 +55,13 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
     };
     if !checkpoints.places.iter().any(covers) && check.document.faults().is_empty() {
         let finding = Finding::new(
-            "checkpoint-due",
+            Code::fixed("checkpoint-due"),
             Severity::Info,
             progress.mark(),
             format!("Phase {phase} is at least half done and has no checkpoint for that"),
         );
-        findings.push(
-            finding.fixed_by(|_| [Fix::new(Action::Edit, Safety::Choice, "Take a checkpoint", Change::Checkpoint)]),
-        );
+        findings.push(finding.fixed_by(|_| {
+            [Fix::new(Action::Edit, Safety::Choice, CHECKPOINT.title, Change::Command(CHECKPOINT.name))]
+        }));
     }
 }

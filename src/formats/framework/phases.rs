@@ -3,14 +3,15 @@
 use serde_json::{Value, json};
 
 use super::{PHASE_NAMES, current_phase};
-use crate::finding::{Action, Finding, Fix, Safety, Severity, Site, edits};
+use crate::edit;
+use crate::finding::{Action, Code, Finding, Fix, Safety, Severity, Site};
 use crate::rules::{Check, Example::With, Rule};
 use crate::schema::instant;
 use crate::syntax::Place;
 use crate::text::{json_string, quoted};
 
 pub(super) const RULES: &[Rule] = &[Rule {
-    code: "phase-not-completed",
+    code: Code::fixed("phase-not-completed"),
     severity: Severity::Warning,
     explanation: "A phase before `currentPhase` is not `completed`. A person chooses between completing it and moving `currentPhase` back.",
     kind: "framework-state",
@@ -31,19 +32,19 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
             quoted(state)
         );
         findings.push(
-            Finding::warning("phase-not-completed", status.mark(), message)
+            Finding::warning(Code::fixed("phase-not-completed"), status.mark(), message)
                 .related(marker.mark(), "The current phase")
                 .fixed_by(move |site| {
                     [
                         Fix::edit(
                             Safety::Choice,
                             format!("Mark phase {number} as completed"),
-                            edits::set(site.document, site.place, "\"completed\""),
+                            edit::set(site.document, site.place, json!("completed")),
                         ),
                         Fix::edit(
                             Safety::Choice,
                             format!("Move 'currentPhase' back to {number}"),
-                            edits::put(site.document, site.root, "currentPhase", &number.to_string()),
+                            edit::put(site.document, site.root, "currentPhase", json!(number)),
                         ),
                     ]
                 }),

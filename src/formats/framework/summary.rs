@@ -181,16 +181,19 @@ pub fn resume_summary(root: Place) -> String {
 pub fn log_lines(root: Place, log: &str) -> String {
     let state = Reader { root, escape: |text| printable(text).into() };
     // Other writers put a time or a bracket before the id.
-    let logged: foldhash::HashSet<&str> = log
-        .lines()
-        .flat_map(|line| line.split_whitespace().take(2))
-        .map(|word| word.trim_matches(['[', ']', ':']))
-        .collect();
-    let lines = state
-        .entries("/decisions")
-        .map(|decision| (decision.text("id"), state.line(decision, &[&DECISION[..], &[(" @ ", "date")]].concat())));
+    let ids = |line| str::split_whitespace(line).take(2).map(|word| word.trim_matches(['[', ']', ':']));
+    let (whole, unfinished) = log.rsplit_once('\n').unwrap_or(("", log));
+    let logged: foldhash::HashSet<&str> = whole.lines().flat_map(|line| ids(line).chain([line])).collect();
+    let mut lines = String::new();
+    for decision in state.entries("/decisions") {
+        let line = state.line(decision, &[&DECISION[..], &[(" @ ", "date")]].concat());
+        let id = decision.text("id");
+        // A failed write leaves the start of our line, which does not count.
+        let is_last =
+            line == unfinished || !line.starts_with(unfinished) && ids(unfinished).any(|word| Some(word) == id);
+        if !is_last && !logged.contains(line.as_str()) && !id.is_some_and(|id| logged.contains(id)) {
+            lines.extend([&line, "\n"]);
+        }
+    }
     lines
-        .filter(|(id, line)| !id.is_some_and(|id| logged.contains(id)) && !log.lines().any(|old| old == line))
-        .map(|(_, line)| line + "\n")
-        .collect()
 }

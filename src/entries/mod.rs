@@ -1,0 +1,1 @@
+//! What an entry is, as a format declares it.

@@ -1,0 +1,5 @@
+//! Backlog.md.
+
+use super::Workflow;
+
+pub(super) const WORKFLOW: Workflow = Workflow { manifest: "", schemas: &[], behaviours: &[], rules: &[] };

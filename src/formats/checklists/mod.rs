@@ -1,0 +1,5 @@
+//! Spec Kit, Kiro and OpenSpec.
+
+use super::Workflow;
+
+pub(super) const WORKFLOW: Workflow = Workflow { manifest: "", schemas: &[], behaviours: &[], rules: &[] };

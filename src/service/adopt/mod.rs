@@ -1,0 +1,1 @@
+//! Working out a format from a file.

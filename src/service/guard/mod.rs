@@ -1,0 +1,1 @@
+//! Watching over an agent's steps.

@@ -1,0 +1,12 @@
+//! What a user can do, written once. The command line, the server and the library are adapters.
+
+pub mod accept;
+pub mod adopt;
+pub mod command;
+pub mod diff;
+pub mod fix;
+pub mod guard;
+pub mod init;
+pub mod merge;
+pub mod restore;
+pub mod setup;

@@ -1,0 +1,1 @@
+//! Listing a file's versions, and bringing one back.

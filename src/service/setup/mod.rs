@@ -1,0 +1,1 @@
+//! Adding stateward to a tool's settings.

@@ -1,0 +1,99 @@
+//! What a syntax must do to have every rule, fix, merge and editor feature.
+
+use ropey::Rope;
+
+use super::{Document, Fragment, NewEntry, Place, Tree};
+use crate::text::{Changes, TextEdit};
+
+/// Reads a syntax into the one tree, and turns operations on that tree into the smallest text edit.
+///
+/// A renderer gives nothing for an operation that it cannot write safely. The values that it gets
+/// come from JSON or from a document of its own syntax.
+pub trait Dialect: Sync {
+    /// What a manifest calls it. No two dialects share a name.
+    fn name(&self) -> &'static str;
+
+    /// What a message calls it, as in "not valid JSON".
+    fn language(&self) -> &'static str;
+
+    /// The file extensions for which it is the default.
+    fn extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether the usual readers refuse a key that is there twice, rather than keeping the last.
+    fn refuses_duplicate_keys(&self) -> bool {
+        false
+    }
+
+    /// Reads any text. `earlier` may save work, and must not change the result.
+    fn read(&self, text: &Rope, earlier: Option<Earlier>) -> Tree;
+
+    /// Replaces the value at `place`.
+    fn set(&self, _document: &Document, _place: Place, _value: &Fragment) -> Option<TextEdit> {
+        None
+    }
+
+    /// Adds entries to `container` after the entry `after`, or at its start.
+    fn insert(
+        &self,
+        _document: &Document,
+        _container: Place,
+        _after: Option<Place>,
+        _entries: &[NewEntry],
+    ) -> Option<TextEdit> {
+        None
+    }
+
+    fn remove(&self, _document: &Document, _container: Place, _entry: Place) -> Option<TextEdit> {
+        None
+    }
+
+    /// Gives `member` another key.
+    fn rename(&self, _document: &Document, _member: Place, _key: &str) -> Option<TextEdit> {
+        None
+    }
+
+    /// A whole file that holds `value`, laid out as `like` is.
+    fn file(&self, _value: &Fragment, _like: Option<&Document>) -> Option<String> {
+        None
+    }
+}
+
+impl PartialEq for dyn Dialect {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl std::fmt::Debug for dyn Dialect {
+    fn fmt(&self, text: &mut std::fmt::Formatter) -> std::fmt::Result {
+        text.write_str(self.name())
+    }
+}
+
+/// An earlier document of the same dialect, and how its text became the present one.
+#[derive(Clone, Copy)]
+pub struct Earlier<'a> {
+    pub document: &'a Document,
+    pub changes: &'a Changes,
+}
+
+/// For a file of which only the text is wanted.
+pub const PLAIN_TEXT: &dyn Dialect = &PlainText;
+
+struct PlainText;
+
+impl Dialect for PlainText {
+    fn name(&self) -> &'static str {
+        "text"
+    }
+
+    fn language(&self) -> &'static str {
+        "text"
+    }
+
+    fn read(&self, _: &Rope, _: Option<Earlier>) -> Tree {
+        Tree::default()
+    }
+}
