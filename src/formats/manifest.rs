@@ -85,6 +85,10 @@ impl TryFrom<String> for Glob {
 }
 
 impl Glob {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     pub fn matches(&self, path: &str) -> bool {
         fast_glob::glob_match(&self.0, path)
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use tempfile::NamedTempFile;
 
-use crate::workspace::is_backup;
+use crate::workspace::{Workspace, is_backup};
 
 /// Saves `bytes` as `NAME.backup-<unix seconds>` beside `path`.
 pub(super) fn beside(path: &Path, bytes: &[u8], now: Timestamp) -> io::Result<PathBuf> {
@@ -39,24 +39,20 @@ pub(super) fn save(original: &Path, bytes: &[u8], name: impl Fn(i64) -> PathBuf)
 }
 
 /// The backups of `path`, newest first. `workflows_own` is a glob, from its folder, for more of them.
-pub(super) fn list(path: &Path, workflows_own: Option<&str>) -> Vec<PathBuf> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let in_folder = |folder: PathBuf| {
-        fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry))
-    };
-    let own = in_folder(path.with_file_name(""))
-        .filter(|(other, _)| is_backup(other) && other.rsplit_once(".backup-").is_some_and(|(stem, _)| stem == name));
-    let of_workflow = workflows_own.and_then(|glob| glob.rsplit_once('/')).into_iter().flat_map(|(folder, glob)| {
-        in_folder(path.with_file_name(folder)).filter(move |(other, _)| fast_glob::glob_match(glob, other))
-    });
-    let mut dated: Vec<_> = own
-        .chain(of_workflow)
-        .filter_map(|(_, entry)| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
-        .collect();
-    dated.sort();
-    dated.into_iter().rev().map(|(_, path)| path).collect()
+pub(super) fn list(path: &Path, workflows_own: Option<&str>, workspace: &dyn Workspace) -> Vec<PathBuf> {
+    let prefix = format!("{}.backup-", path.file_name().unwrap_or_default().to_string_lossy());
+    let siblings = workspace.names(&path.with_file_name(""));
+    // The names are sorted, so a folder of many broken files is not read through for each.
+    let from_prefix = siblings[siblings.partition_point(|name| *name < prefix)..].iter();
+    let own = from_prefix.take_while(|name| name.starts_with(&prefix));
+    let is_own = |name: &&String| is_backup(name) && !name[prefix.len()..].contains(".backup-");
+    let mut paths: Vec<PathBuf> = own.filter(is_own).map(|name| path.with_file_name(name)).collect();
+    if let Some((folder, glob)) = workflows_own.and_then(|glob| glob.rsplit_once('/')) {
+        let folder = path.with_file_name(folder);
+        let names = workspace.names(&folder);
+        paths.extend(names.iter().filter(|name| fast_glob::glob_match(glob, name)).map(|name| folder.join(name)));
+    }
+    paths.sort_by_cached_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
+    paths.reverse();
+    paths
 }

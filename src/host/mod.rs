@@ -1,4 +1,4 @@
-//! All access to the disk, git, the clock and the file watcher.
+//! All access to the disk, git, the kept versions, the clock and the file watcher.
 
 mod backup;
 mod changed;
@@ -6,17 +6,50 @@ mod discover;
 mod disk;
 mod git;
 mod last_good;
+mod ledger;
+mod paths;
 mod read;
+mod store;
 mod watch;
 mod write;
 
 pub use changed::changed_around;
-pub use discover::{Discovered, discover};
-pub use disk::Disk;
+pub use discover::{Discovered, discover, discover_usual};
+pub use disk::{Disk, Skipped};
+pub use git::{GitError, Repository};
 pub use last_good::LastGood;
+pub use ledger::{Ledger, is_good, losses};
+pub use paths::{real_path, spelt_as_on_disk};
+pub use store::{Source, Store, StoreError, VersionId};
 pub use watch::{GitChange, Watcher};
 pub use write::{Backup, Saved, Target, WriteError};
 
 pub fn now() -> jiff::Timestamp {
     jiff::Timestamp::now()
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
+}
+
+/// On Windows a file cannot be replaced while a reader or a virus scanner holds it, which is seldom for long.
+fn retrying<T, E>(
+    cause: impl Fn(&E) -> Option<&std::io::Error>,
+    mut replace: impl FnMut() -> Result<T, E>,
+) -> Result<T, E> {
+    /// Access denied, a sharing violation and a lock violation.
+    const HELD: [Option<i32>; 3] = [Some(5), Some(32), Some(33)];
+    for wait in [1, 4, 15, 60, 240, 680] {
+        match replace() {
+            Err(error) if cfg!(windows) && cause(&error).is_some_and(|error| HELD.contains(&error.raw_os_error())) => {
+                std::thread::sleep(std::time::Duration::from_millis(wait));
+            }
+            outcome => return outcome,
+        }
+    }
+    replace()
 }

@@ -183,7 +183,7 @@ impl Slot<'_> {
         if !Path::new(folder).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Vec::new();
         }
-        let names = self.file.workspace.names(&self.file.subject.project.join(folder)).into_iter();
+        let names = self.file.workspace.names(&self.file.subject.project.join(folder)).to_vec().into_iter();
         let path = |name: String| {
             let sort = if name.ends_with('/') { Sort::Folder } else { Sort::File };
             Suggestion::new(sort, format!("{folder}{name}").into(), None)

@@ -108,7 +108,7 @@ impl Workspace for View<'_> {
         files
     }
 
-    fn names(&self, folder: &Path) -> Vec<String> {
+    fn names(&self, folder: &Path) -> Arc<[String]> {
         self.session.disk.names(folder)
     }
 

@@ -1,7 +1,8 @@
 //! Several documents that are looked up by one of their fields.
 
+use std::any::{Any, TypeId};
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
@@ -14,6 +15,7 @@ pub struct Collection {
     /// Whether some may be absent, as in a shallow clone.
     pub is_partial: bool,
     index: OnceLock<Index>,
+    derived: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 #[derive(Debug, Default)]
@@ -25,7 +27,18 @@ struct Index {
 
 impl Collection {
     pub fn new(files: Vec<(PathBuf, File)>, is_partial: bool) -> Self {
-        Self { files, is_partial, index: OnceLock::new() }
+        Self { files, is_partial, ..Self::default() }
+    }
+
+    /// What `make` works out from these files. It is worked out once for each type.
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl FnOnce(&Self) -> T) -> Arc<T> {
+        let all = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all().get(&TypeId::of::<T>()).cloned();
+        known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| {
+            let made = Arc::new(make(self));
+            all().insert(TypeId::of::<T>(), made.clone());
+            made
+        })
     }
 
     /// Built once, so that checking every result of a project does not search every task each time.

@@ -1,10 +1,10 @@
 //! A workspace held in memory, for text without a project and for the rules' examples.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Collection, File, Version, Workspace};
+use super::{Collection, File, Version, Workspace, relative_text};
 use crate::syntax::{Dialect, Document};
 
 #[derive(Default)]
@@ -13,6 +13,16 @@ pub struct Memory {
     pub committed: BTreeMap<PathBuf, Document>,
     /// What git would report as changed since any commit.
     pub changed: Option<Arc<[String]>>,
+}
+
+impl Memory {
+    fn collection(&self, dialect: &'static dyn Dialect, is_listed: impl Fn(&Path) -> bool) -> Arc<Collection> {
+        let listed = self.files.iter().filter(|(path, _)| is_listed(path));
+        Arc::new(Collection::new(
+            listed.map(|(path, file)| (path.clone(), file.clone().in_dialect(dialect))).collect(),
+            false,
+        ))
+    }
 }
 
 impl Workspace for Memory {
@@ -25,18 +35,21 @@ impl Workspace for Memory {
     }
 
     fn folder(&self, folder: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection> {
-        let listed = |path: &Path| {
+        self.collection(dialect, |path| {
             path.parent() == Some(folder)
                 && path.file_name().is_some_and(|name| fast_glob::glob_match(glob, name.as_encoded_bytes()))
-        };
-        Arc::new(Collection::new(
-            self.files
-                .iter()
-                .filter(|(path, _)| listed(path))
-                .map(|(path, file)| (path.clone(), file.clone().in_dialect(dialect)))
-                .collect(),
-            false,
-        ))
+        })
+    }
+
+    fn matching(&self, project: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection> {
+        self.collection(dialect, |path| {
+            relative_text(path, project).is_some_and(|name| fast_glob::glob_match(glob, name))
+        })
+    }
+
+    fn names(&self, folder: &Path) -> Arc<[String]> {
+        let name = |path: &PathBuf| Some(relative_text(path, folder)?.split_inclusive('/').next()?.to_owned());
+        self.files.keys().filter_map(name).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn previous(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {

@@ -1,12 +1,14 @@
 //! What a check may know of the world beyond its own file. Missing, unreadable and broken are three things.
 
+mod baseline;
 mod collection;
 mod memory;
 mod paths;
 
+pub use baseline::{Baseline, Counted};
 pub use collection::Collection;
 pub use memory::Memory;
-pub use paths::{is_backup, normalize, relative_text};
+pub use paths::{IGNORES_CASE, fold_case, is_backup, normalize, relative_text};
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,6 +31,13 @@ pub struct Content {
     /// The encoding, if the file starts with a byte order mark.
     pub marked_as: Option<&'static str>,
     pub undecodable: Option<Undecodable>,
+}
+
+impl Content {
+    /// Whether the file's bytes are exactly the document's text.
+    pub fn is_plain_text(&self) -> bool {
+        self.marked_as.is_none() && self.undecodable.is_none()
+    }
 }
 
 impl From<Document> for Content {
@@ -87,6 +96,16 @@ pub struct Version {
     pub origin: String,
 }
 
+/// A commit that deleted a file.
+#[derive(Clone, Debug)]
+pub struct Deletion {
+    pub commit: String,
+    /// The file in the commit's parent.
+    pub before: Document,
+    /// Every path that the commit changed.
+    pub changed: Vec<PathBuf>,
+}
+
 /// The files around the one being checked. Whatever is not known makes a rule silent, never wrong.
 pub trait Workspace {
     fn file(&self, path: &Path, dialect: &'static dyn Dialect) -> File;
@@ -101,24 +120,44 @@ pub trait Workspace {
     /// The files in `folder` whose names match `glob`, by name.
     fn folder(&self, folder: &Path, glob: &str, dialect: &'static dyn Dialect) -> Arc<Collection>;
 
-    /// The names in `folder`, in order. A folder's ends in a slash.
-    fn names(&self, _folder: &Path) -> Vec<String> {
-        Vec::new()
+    /// The files at any depth whose paths from `project` match `glob`, by path.
+    fn matching(&self, _project: &Path, _glob: &str, _dialect: &'static dyn Dialect) -> Arc<Collection> {
+        Arc::default()
     }
 
-    /// The version that this one must not have lost anything of.
+    /// The names in `folder`, in order. A folder's ends in a slash.
+    fn names(&self, _folder: &Path) -> Arc<[String]> {
+        Arc::default()
+    }
+
+    /// The version at git's `HEAD`, or at the revision that stands for it.
     fn previous(&self, _path: &Path, _dialect: &'static dyn Dialect) -> Option<Version> {
         None
     }
 
-    /// Every version that may hold what the file has lost, the most recent first.
-    fn earlier(&self, path: &Path, dialect: &'static dyn Dialect) -> Vec<Version> {
-        self.previous(path, dialect).into_iter().collect()
+    /// The versions that the file must not have lost anything of: the kept ones, newest first, and the previous one.
+    fn earlier(&self, path: &Path, dialect: &'static dyn Dialect) -> Arc<[Baseline]> {
+        self.previous(path, dialect).map(Baseline::whole).into_iter().collect()
+    }
+
+    /// The newest kept version that parsed, unless the previous version is newer.
+    fn last_good(&self, _path: &Path, _dialect: &'static dyn Dialect) -> Option<Version> {
+        None
+    }
+
+    /// The base, our side and their side of a file that git has left in conflict.
+    fn stages(&self, _path: &Path, _dialect: &'static dyn Dialect) -> Option<[Option<Document>; 3]> {
+        None
     }
 
     /// Every committed version of a JSON file, newest first.
     fn history(&self, _path: &Path) -> Option<Arc<Collection>> {
         None
+    }
+
+    /// The commits after the revision that stands for `HEAD`, if one does, that deleted `path`. Newest first.
+    fn deletions(&self, _path: &Path) -> Arc<[Deletion]> {
+        Arc::default()
     }
 
     /// The paths below `project`, relative to it, that have changed since `commit`.

@@ -1,6 +1,15 @@
 //! Paths as text, without asking the disk.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
+
+/// Whether this platform's usual file system takes `A` and `a` for one name.
+pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+/// `name` in a form that is equal for all the names of one file.
+pub fn fold_case(name: &str) -> Cow<'_, str> {
+    if IGNORES_CASE { name.to_lowercase().into() } else { name.into() }
+}
 
 /// `path` without `.`, and with each `..` applied.
 pub fn normalize(path: &Path) -> PathBuf {

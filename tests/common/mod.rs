@@ -43,6 +43,10 @@ pub fn pretty(value: &Value) -> String {
 
 pub struct Project {
     pub root: PathBuf,
+    /// The program's `STATEWARD_STATE_DIR`.
+    pub state: PathBuf,
+    /// Its home folder, and git's, which starts empty.
+    pub home: PathBuf,
     _folder: tempfile::TempDir,
 }
 
@@ -57,9 +61,28 @@ impl Project {
     /// An empty project, in a folder whose name has a space and an accent.
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap().join("café app");
-        std::fs::create_dir(&root).unwrap();
-        Self { root, _folder: folder }
+        let [root, state, home] =
+            ["café app", "state", "home"].map(|name| dunce::canonicalize(&folder).unwrap().join(name));
+        [&root, &home].into_iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        Self { root, state, home, _folder: folder }
+    }
+
+    /// Any program, run in the project and kept away from the user's own settings and kept versions.
+    pub fn program(&self, name: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(name);
+        command.current_dir(&self.root).env("STATEWARD_STATE_DIR", &self.state).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("HOME", &self.home).env("USERPROFILE", &self.home);
+        for variable in [
+            "XDG_CONFIG_HOME",
+            "XDG_STATE_HOME",
+            "STATEWARD_KEEP_MB",
+            "STATEWARD_LOG",
+            "CODEX_HOME",
+            "CLAUDE_CONFIG_DIR",
+        ] {
+            command.env_remove(variable);
+        }
+        command
     }
 
     /// A project with agentful's five required files.
@@ -116,7 +139,7 @@ impl Project {
 
     pub fn git(&self, arguments: &[&str]) -> String {
         let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"];
-        let output = Command::new("git").current_dir(&self.root).args(identity).args(arguments).output().unwrap();
+        let output = self.program("git").args(identity).args(arguments).output().unwrap();
         assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
@@ -130,13 +153,8 @@ impl Project {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(BINARY);
-        command
-            .current_dir(&self.root)
-            .args(arguments)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        let mut command = self.program(BINARY);
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 

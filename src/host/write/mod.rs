@@ -1,5 +1,8 @@
-//! The one way in which a file of the user's is written: locked against our other processes, backed
-//! up, atomic, and given up if another program changed the file meanwhile.
+//! The one way in which a file of the user's is written: locked against our other processes, kept
+//! first, atomic, and given up if another program changed the file meanwhile.
+
+mod dropped;
+mod locks;
 
 use std::fs;
 use std::io::{self, ErrorKind, Read, Write};
@@ -7,11 +10,13 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::{backup, now, read};
+use super::{Disk, Ledger, Source, VersionId, backup, now, read, real_path, retrying};
 use crate::config::Subject;
-use crate::formats::{Behaviour, Beside, NO_CODE, Overwrite};
+use crate::formats::{Beside, Overwrite};
 use crate::syntax::{Dialect, PLAIN_TEXT};
-use crate::workspace::{File, normalize};
+use crate::workspace::{Content, File};
+use dropped::drops_anything;
+use locks::{ToolLock, lock_folder};
 
 /// Why a file was not written. Its bytes are as they were.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +29,8 @@ pub enum WriteError {
     LeavesProject(PathBuf),
     #[error("its tool is writing it: {} exists", .0.display())]
     Locked(PathBuf),
+    #[error("git tracks it, and this sparse checkout leaves it out")]
+    LeftOut,
     #[error("it is read-only")]
     ReadOnly,
     #[error("it is not text throughout, so it is never rewritten")]
@@ -32,19 +39,20 @@ pub enum WriteError {
     Io(#[from] io::Error),
 }
 
-/// When the old bytes are saved first.
+/// The old bytes always go to the store first. This says when they are also saved beside the file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Backup {
-    /// Only if they are not plain valid JSON.
+    /// If they do not parse or are not plain UTF-8, or the new text lacks a value of theirs.
     IfBroken,
     /// Because the new text drops or guesses something.
     Always,
 }
 
-/// What a write left beside the file.
+/// Where the old bytes are.
 #[derive(Debug, Default)]
 pub struct Saved {
     pub backup: Option<PathBuf>,
+    pub kept: Option<VersionId>,
 }
 
 /// A file that was read in order to be written. No other process of ours writes in its folder meanwhile.
@@ -53,47 +61,16 @@ pub struct Target {
     path: PathBuf,
     project: PathBuf,
     bytes: Option<Vec<u8>>,
-    tool_lock: Option<PathBuf>,
-    behaviour: &'static dyn Behaviour,
+    /// None for a file beside one of ours.
+    subject: Option<Subject>,
     _lock: Option<fs::File>,
-}
-
-/// `path` with every link on the existing part of it followed.
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    let path = normalize(path);
-    let real = path
-        .ancestors()
-        .find_map(|existing| Some(existing.canonicalize().ok()?.join(path.strip_prefix(existing).ok()?)));
-    real.map_or_else(|| path.clone(), |real| normalize(&real))
-}
-
-/// The folder itself is locked, so that no lock file is left in the project.
-#[cfg(unix)]
-fn lock(folder: &Path) -> Option<fs::File> {
-    // Opening a pipe under the folder's name would wait for ever.
-    fs::File::open(Some(folder).filter(|folder| folder.is_dir())?).ok().filter(|folder| folder.lock().is_ok())
-}
-
-/// A folder cannot be locked here, so one file stands for all of them.
-#[cfg(not(unix))]
-fn lock(_: &Path) -> Option<fs::File> {
-    fs::File::create(std::env::temp_dir().join("stateward.lock")).ok().filter(|file| file.lock().is_ok())
 }
 
 impl Target {
     pub fn open(subject: &Subject) -> Self {
-        let lock = subject.path.parent().and_then(lock);
-        let tool_lock = subject.format.manifest.lock_suffix.as_ref().map(|suffix| {
-            let mut name = subject.path.clone().into_os_string();
-            name.push(suffix);
-            name.into()
-        });
-        Self {
-            tool_lock,
-            behaviour: subject.format.behaviour(),
-            _lock: lock,
-            ..Self::read(&subject.path, &subject.project, subject.format.dialect())
-        }
+        let lock = subject.path.parent().and_then(lock_folder);
+        let target = Self::read(&subject.path, &subject.project, subject.format.dialect());
+        Self { subject: Some(subject.clone()), _lock: lock, ..target }
     }
 
     /// Another file of the same project, under this one's lock.
@@ -109,8 +86,7 @@ impl Target {
             path: path.into(),
             project: project.into(),
             bytes: bytes.ok().flatten(),
-            tool_lock: None,
-            behaviour: NO_CODE,
+            subject: None,
             _lock: None,
         }
     }
@@ -159,44 +135,93 @@ impl Target {
 
     /// Creates or replaces the file with `text`, as plain UTF-8.
     pub fn write(&self, text: &str, backup: Backup) -> Result<Saved, WriteError> {
-        let real = self.confine(&self.path)?;
-        if let Some(lock) = self.tool_lock.as_ref().filter(|lock| lock.exists()) {
-            return Err(WriteError::Locked(lock.clone()));
+        if self.file.decoded().is_some() && self.file.document().is_none() {
+            return Err(WriteError::NotText);
         }
-        let content = match &self.file {
-            File::Missing => return create(&real, text).map(|()| Saved::default()),
+        self.write_bytes(text.as_bytes(), Some(backup))
+    }
+
+    /// As [`Target::write`], for bytes that were not made from the present ones. So these need not be text.
+    /// Without a `backup`, one is made only if the store cannot take them.
+    pub fn write_bytes(&self, bytes: &[u8], backup: Option<Backup>) -> Result<Saved, WriteError> {
+        let (real, disk) = (self.confine(&self.path)?, Disk::default());
+        let old = match &self.file {
+            File::Missing if disk.is_left_out(&self.path) => return Err(WriteError::LeftOut),
+            File::Missing => None,
             File::Unreadable(cause) => return Err(io::Error::other(cause.to_string()).into()),
-            File::Text(content) if content.undecodable.is_some() || self.bytes.is_none() => {
-                return Err(WriteError::NotText);
-            }
-            File::Text(content) => content,
+            File::Text(_) if self.bytes.is_none() => return Err(WriteError::NotText),
+            // Replacing a file needs no permission on the file itself, so that is looked at here.
+            File::Text(_) if fs::metadata(&real)?.permissions().readonly() => return Err(WriteError::ReadOnly),
+            File::Text(content) => Some(content),
         };
-        // Replacing a file needs no permission on the file itself, so that is looked at here.
-        if fs::metadata(&real)?.permissions().readonly() {
-            return Err(WriteError::ReadOnly);
+        let _tool_lock = self.take_tool_lock()?;
+        // Merely creating a file starts no account of it.
+        let watched = self.subject.as_ref().filter(|subject| old.is_some() || disk.is_kept(subject));
+        let keep = |source: Source| watched.is_some_and(|subject| keep(subject, &disk, source));
+        let mut saved = Saved { backup: None, kept: self.bytes().filter(|_| keep(Source::Disk)).map(VersionId::of) };
+        match old {
+            Some(old) => {
+                saved.backup = self.save_beside(old, bytes, backup, saved.kept.is_some(), &disk)?;
+                self.replace(&real, bytes, || {})?;
+            }
+            None => create(&real, bytes)?,
         }
-        let is_plain =
-            content.marked_as.is_none() && content.document.sound_root().is_some_and(|root| root.is_container());
-        let is_destructive = backup == Backup::Always;
-        let saved = Saved { backup: if is_destructive || !is_plain { self.back_up(None)?.pop() } else { None } };
-        let write = Overwrite { path: &self.path, old: &content.document, new: text, is_destructive, now: now() };
-        for beside in self.behaviour.beside_write(&write, &super::Disk::default()) {
+        keep(Source::Command);
+        Ok(saved)
+    }
+
+    fn take_tool_lock(&self) -> Result<Option<ToolLock>, WriteError> {
+        let suffix = self.subject.as_ref().and_then(|subject| subject.format.manifest.lock_suffix.as_ref());
+        let Some(suffix) = suffix else { return Ok(None) };
+        fs::create_dir_all(self.confine(&self.path.with_file_name(""))?)?;
+        let mut path = self.path.clone().into_os_string();
+        path.push(suffix);
+        ToolLock::take(Path::new(&path)).map(Some)
+    }
+
+    /// Makes the backups that are due beside the file: ours, which it gives, and its workflow's.
+    fn save_beside(
+        &self,
+        old: &Content,
+        new: &[u8],
+        backup: Option<Backup>,
+        is_kept: bool,
+        disk: &Disk,
+    ) -> Result<Option<PathBuf>, WriteError> {
+        let new = File::from_bytes(new, old.document.dialect()).shown();
+        let root = old.document.sound_root().filter(|root| root.is_container());
+        let drops = || root.is_some_and(|root| new.root().is_none_or(|new| drops_anything(root, new)));
+        let is_destructive = backup == Some(Backup::Always) || drops();
+        let is_due = match backup {
+            None => !is_kept,
+            Some(_) => is_destructive || root.is_none() || !old.is_plain_text(),
+        };
+        let own = if is_due { self.back_up(None)?.pop() } else { None };
+        let new = new.text().to_string();
+        let write = Overwrite { path: &self.path, old: &old.document, new: &new, is_destructive, now: now() };
+        for beside in self.subject.iter().flat_map(|subject| subject.format.behaviour().beside_write(&write, disk)) {
             self.write_beside(&beside)?;
         }
-        self.replace(&real, text, || {})?;
-        Ok(saved)
+        Ok(own)
     }
 
     /// Creates or replaces the file without a backup.
     pub(super) fn overwrite(&self, text: &str) -> Result<(), WriteError> {
         let real = self.confine(&self.path)?;
-        if self.bytes.is_some() { self.replace(&real, text, || {}) } else { create(&real, text) }
+        if self.bytes.is_some() { self.replace(&real, text.as_bytes(), || {}) } else { create(&real, text.as_bytes()) }
     }
 
     /// `last_moment` runs between the last look at the file and the rename, where tests put a racing writer.
-    fn replace(&self, real: &Path, text: &str, last_moment: impl FnOnce()) -> Result<(), WriteError> {
+    fn replace(&self, real: &Path, bytes: &[u8], last_moment: impl Fn()) -> Result<(), WriteError> {
+        retrying(
+            |error| if let WriteError::Io(cause) = error { Some(cause) } else { None },
+            || self.replace_once(real, bytes, &last_moment),
+        )
+    }
+
+    fn replace_once(&self, real: &Path, bytes: &[u8], last_moment: impl Fn()) -> Result<(), WriteError> {
         let mut new = AtomicWriteFile::open(real)?;
-        new.write_all(text.as_bytes())?;
+        new.write_all(bytes)?;
         // The slow part is done before the last look, to keep the gap after it short.
         new.sync_all()?;
         let mut old = fs::File::open(real).map_err(|_| WriteError::Changed)?;
@@ -215,15 +240,21 @@ impl Target {
     }
 }
 
+/// Whether the store now has what is on disk. If it cannot take it, the write goes on.
+fn keep(subject: &Subject, disk: &Disk, source: Source) -> bool {
+    let kept = Ledger::of(subject, disk).and_then(|ledger| ledger.keep(source));
+    kept.inspect_err(|error| tracing::warn!(%error, "a version was not kept")).is_ok()
+}
+
 /// Puts a whole file at `path`, unless one has appeared there.
-fn create(path: &Path, text: &str) -> Result<(), WriteError> {
+fn create(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     let folder = path.with_file_name("");
     fs::create_dir_all(&folder)?;
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     let mut new = builder.tempfile_in(folder)?;
-    new.write_all(text.as_bytes())?;
+    new.write_all(bytes)?;
     new.as_file().sync_all()?;
     match new.persist_noclobber(path) {
         Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => Err(WriteError::Changed),
@@ -254,7 +285,7 @@ mod tests {
     #[test]
     fn what_a_writer_wrote_in_the_last_moment_is_saved() {
         let (_folder, target) = target_with("[1]");
-        let outcome = target.replace(&target.path, "[3]", || fs::write(&target.path, "[2]").unwrap());
+        let outcome = target.replace(&target.path, b"[3]", || fs::write(&target.path, "[2]").unwrap());
         let Err(WriteError::Overlapped(saved)) = outcome else { panic!("{outcome:?}") };
         assert_eq!(fs::read_to_string(saved).unwrap(), "[2]");
     }

@@ -1,0 +1,186 @@
+//! What git says, and what was left unchecked where it says nothing.
+
+use std::path::Path;
+use std::sync::{Arc, PoisonError};
+
+use super::Disk;
+use crate::config::Subject;
+use crate::host::git::{GitError, Move, Objects, Repository};
+use crate::host::store::{Store, StoreError, VersionId};
+use crate::syntax::{Dialect, JSON};
+use crate::text::quoted;
+use crate::workspace::{Collection, Deletion, File, Version};
+
+pub(in crate::host) const RULES_ON_PREVIOUS: &str = "entries-lost and sequence-order";
+const RULES_ON_HISTORY: &str = "the rules that read earlier commits";
+
+/// Rules that could not run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skipped {
+    pub rules: &'static str,
+    pub cause: String,
+    /// Whether git failed. Only then may a run that must be complete fail for it.
+    pub is_git: bool,
+}
+
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "skipped {}: {}", self.rules, self.cause)
+    }
+}
+
+impl Disk {
+    /// The rules that could not run so far, each cause once.
+    pub fn skipped(&self) -> Vec<Skipped> {
+        self.skipped.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn skip(&self, skipped: Skipped) {
+        let mut all = self.skipped.lock().unwrap_or_else(PoisonError::into_inner);
+        if !all.contains(&skipped) {
+            tracing::warn!("{skipped}");
+            all.push(skipped);
+        }
+    }
+
+    /// The answer, or else a note that `rules` lack it. Without git they are silent.
+    pub fn or_skip<T>(&self, rules: &'static str, answer: Result<T, GitError>) -> Option<T> {
+        if let Err(error) = &answer
+            && !matches!(error, GitError::NotInstalled | GitError::NoRepository)
+        {
+            self.skip(Skipped { rules, cause: error.to_string(), is_git: true });
+        }
+        answer.ok()
+    }
+
+    /// As [`Disk::or_skip`], for the store. One damaged file is named, and not each.
+    pub(super) fn or_skip_kept<T>(&self, answer: Result<T, StoreError>) -> Option<T> {
+        let rules = "entries-lost against kept versions";
+        if let Err(error) = &answer
+            && *error != StoreError::NoFolder
+            && self.skipped().iter().all(|known| known.rules != rules)
+        {
+            self.skip(Skipped { rules, cause: error.to_string(), is_git: false });
+        }
+        answer.ok()
+    }
+
+    /// Ends the git that is kept running. It starts again when it is needed.
+    pub fn rest(&self) {
+        *self.objects.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+
+    pub(in crate::host) fn ask_git<T>(
+        &self,
+        repository: &Repository,
+        question: impl FnOnce(&mut Objects) -> Result<T, GitError>,
+    ) -> Result<T, GitError> {
+        let mut running = self.objects.lock().unwrap_or_else(PoisonError::into_inner);
+        let objects = match running.take().filter(|objects| objects.repository == *repository) {
+            Some(objects) => objects,
+            None => Objects::open(repository)?,
+        };
+        question(running.insert(objects))
+    }
+
+    /// The full hash of the commit that `revision` names.
+    pub fn commit(&self, repository: &Repository, revision: &str) -> Result<String, GitError> {
+        self.ask_git(repository, |git| git.commit(revision))
+    }
+
+    /// The commit that holds the previous versions. None before the first commit.
+    pub(in crate::host) fn base_commit(&self, repository: &Repository) -> Result<Option<String>, GitError> {
+        self.base_commits.get(&repository.root, (), || match &self.since {
+            Some(revision) => self.commit(repository, revision).map(Some),
+            None => repository.head(),
+        })
+    }
+
+    pub(in crate::host) fn incoming(&self, repository: &Repository) -> Arc<[Move]> {
+        self.incoming.get(&repository.root, (), || repository.incoming().into())
+    }
+
+    fn repository_of(&self, path: &Path) -> Result<Repository, GitError> {
+        path.parent().and_then(|folder| self.repository(folder)).ok_or(GitError::NoRepository)
+    }
+
+    /// Whether git tracks `path`, and a sparse checkout leaves it out.
+    pub fn is_left_out(&self, path: &Path) -> bool {
+        self.repository_of(path).ok().filter(Repository::may_be_sparse).is_some_and(|repository| {
+            self.left_out.get(&repository.root, (), || repository.left_out().unwrap_or_default().into()).contains(path)
+        })
+    }
+
+    /// The bytes that git stores as the previous version of `path`.
+    pub fn previous_bytes(&self, path: &Path) -> Result<Option<Vec<u8>>, GitError> {
+        let repository = self.repository_of(path)?;
+        let Some(commit) = self.base_commit(&repository)? else { return Ok(None) };
+        self.ask_git(&repository, |git| git.file(&commit, path))
+    }
+
+    pub(super) fn fetch_previous(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {
+        let bytes = self.or_skip(RULES_ON_PREVIOUS, self.previous_bytes(path))??;
+        let document = self.parse(path, &bytes, dialect).document().cloned();
+        if !document.as_ref().is_some_and(|document| document.sound_root().is_some_and(|root| root.is_container()))
+            && let Err(filtered @ GitError::Filtered(_)) = self.repository_of(path).ok()?.refuse_filter(path)
+        {
+            let cause = format!("for some files, {filtered}");
+            self.skip(Skipped { rules: RULES_ON_PREVIOUS, cause, is_git: false });
+            return None;
+        }
+        let origin = self.since.as_ref().map_or("git HEAD".into(), |revision| format!("revision {}", quoted(revision)));
+        Some(Version { document: document?, origin })
+    }
+
+    fn dialect_of(&self, path: &Path) -> &'static dyn Dialect {
+        self.identify(path).map_or(JSON, |subject| subject.format.dialect())
+    }
+
+    pub(super) fn fetch_deletions(&self, path: &Path) -> Option<Vec<Deletion>> {
+        let deletions = self.repository_of(path).ok()?.deletions(self.since.as_ref()?, path, self.dialect_of(path));
+        self.or_skip(RULES_ON_HISTORY, deletions)
+    }
+
+    pub(super) fn fetch_history(&self, path: &Path) -> Option<Arc<Collection>> {
+        let repository = self.repository_of(path).ok()?;
+        self.or_skip(RULES_ON_HISTORY, repository.head())??;
+        let history = self.or_skip(RULES_ON_HISTORY, repository.history(path))?;
+        let dialect = self.dialect_of(path);
+        let files = history.versions.iter().map(|bytes| (path.to_owned(), File::from_bytes(bytes, dialect)));
+        Some(Arc::new(Collection::new(files.collect(), history.is_partial)))
+    }
+
+    pub(super) fn fetch_changes(&self, project: &Path, revision: &str) -> Option<Arc<[String]>> {
+        let repository = self.repository(project)?;
+        let changed = match self.commit(&repository, revision) {
+            // The revision comes from a file, where it may be a stand-in.
+            Err(GitError::UnknownRevision { .. }) => return None,
+            commit => commit.and_then(|commit| repository.changed_since(&commit, project)),
+        };
+        self.or_skip("the rules on changed files", changed).map(Into::into)
+    }
+
+    /// The bytes of a kept version of `path`, or those that a checkout of a revision would give it.
+    pub fn version(&self, path: &Path, id_or_revision: &str) -> Result<Option<Vec<u8>>, GitError> {
+        if let Some(id) = VersionId::parse(id_or_revision) {
+            let kept = |subject: Subject| Store::open().ok()?.shelf(&subject.project, path).version(&id).ok()?;
+            return Ok(self.identify(path).and_then(kept).map(|kept| kept.bytes));
+        }
+        let repository = self.repository_of(path)?;
+        let id =
+            self.ask_git(&repository, |git| git.commit(id_or_revision).and_then(|commit| git.file_id(&commit, path)))?;
+        id.map(|id| repository.checked_out(&id, path)).transpose()
+    }
+
+    /// The bytes that git stores for `path` at `revision`. Unlike [`Disk::version`], this starts no git for each file.
+    pub fn stored(&self, path: &Path, revision: &str) -> Result<Option<Vec<u8>>, GitError> {
+        self.ask_git(&self.repository_of(path)?, |git| git.commit(revision).and_then(|commit| git.file(&commit, path)))
+    }
+
+    /// What has one of our names below `folder` at `revision`.
+    pub fn files_at(&self, folder: &Path, revision: &str) -> Result<Vec<Subject>, GitError> {
+        let repository = self.repository(folder).ok_or(GitError::NoRepository)?;
+        let names = repository.files_at(&self.commit(&repository, revision)?, folder)?;
+        Ok(crate::host::discover::identify_listed(&repository.root, &names, self))
+    }
+}
