@@ -73,9 +73,9 @@ impl<'a> Fixer<'a> {
         fixes
     }
 
-    /// Applies fixes that are no riskier than `boldest` until none is left. Nothing, if there is none,
+    /// Applies fixes that are no riskier than `riskiest` until none is left. Nothing, if there is none,
     /// or if the file would still not parse: a half-mended file helps no reader.
-    pub fn fix_all(&self, boldest: Safety) -> Option<Fixed> {
+    pub fn fix_all(&self, riskiest: Safety) -> Option<Fixed> {
         let Recovery { subject, workspace, now } = self.recovery;
         let (mut file, mut applied) = (self.file.clone(), Vec::new());
         for _ in 0..MOST_ROUNDS {
@@ -83,8 +83,8 @@ impl<'a> Fixer<'a> {
             let fixer = Fixer::new(subject, &file, workspace, now);
             // All that is safe goes first, because it may make a guess unnecessary.
             // For a deleted file it is the other way round: its last version beats its defaults.
-            let first = if matches!(file, File::Missing) { boldest } else { Safety::Safe };
-            let mut levels = [first, boldest].into_iter();
+            let first = if matches!(file, File::Missing) { riskiest } else { Safety::Safe };
+            let mut levels = [first, riskiest].into_iter();
             let Some(round) =
                 levels.find_map(|level| Some(fixer.round(&findings, level)).filter(|round| !round.is_empty()))
             else {
@@ -98,7 +98,7 @@ impl<'a> Fixer<'a> {
     }
 
     /// Fixes that can be applied together.
-    fn round(&self, findings: &[Finding], boldest: Safety) -> Vec<Fix> {
+    fn round(&self, findings: &[Finding], riskiest: Safety) -> Vec<Fix> {
         let concerns_whole = |finding: &&Finding| match self.file.document() {
             Some(document) => finding.code == Code::SYNTAX || is_about_root(finding, document),
             None => true,
@@ -109,10 +109,10 @@ impl<'a> Fixer<'a> {
                     .whole
                     .get_or_init(|| self.recovery.of_broken(document))
                     .first()
-                    .filter(|fix| fix.safety <= boldest)
+                    .filter(|fix| fix.safety <= riskiest)
                     .cloned(),
 
-                None => self.fixes(broken).into_iter().find(|fix| fix.safety <= boldest),
+                None => self.fixes(broken).into_iter().find(|fix| fix.safety <= riskiest),
             }
             .into_iter()
             .collect();
@@ -125,7 +125,7 @@ impl<'a> Fixer<'a> {
         let (mut round, mut taken) = (Vec::new(), BTreeMap::new());
         for fix in restores_first
             .filter_map(|finding| self.fixes(finding).into_iter().next())
-            .filter(|fix| fix.safety <= boldest)
+            .filter(|fix| fix.safety <= riskiest)
         {
             let Change::Edit(edits) = &fix.change else { return vec![fix] };
             let is_free = |edit: &TextEdit| {

@@ -11,7 +11,6 @@ pub use project::missing_files;
 
 use crate::config::Subject;
 use crate::finding::{Code, Finding};
-use crate::repair::inner_document;
 use crate::rules::Check;
 use crate::syntax::{Document, FaultKind};
 use crate::text::{Span, Unit, quoted};
@@ -85,13 +84,8 @@ fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, f
         in_conflict |= fault.kind == FaultKind::Conflict;
     }
     let Some(root) = document.root() else { return };
-    if inner_document(document).is_some() {
-        let quote = Span::new(root.span().start, root.span().start + 1);
-        return findings.push(Finding::error(
-            Code::SYNTAX,
-            quote,
-            "The whole document is inside a JSON string; it was encoded twice",
-        ));
+    if let Some(fault) = document.dialect().hidden_fault(document) {
+        return findings.push(Finding::error(Code::SYNTAX, fault.span, fault.message()));
     }
     let mut found = Vec::new();
     subject

@@ -3,11 +3,11 @@
 
 use foldhash::HashMap;
 
-use super::{Round, repair};
+use super::repair;
 use crate::edit;
 use crate::finding::{Action, Fix, Safety};
 use crate::syntax::NewEntry;
-use crate::syntax::{Document, Fault, FaultKind, Place};
+use crate::syntax::{Document, Fault, FaultKind, Mend, Place};
 use crate::text::{Span, TextEdit, count, edits_between, quoted};
 
 /// One conflict, from its first marker's line to its last one's.
@@ -76,7 +76,7 @@ pub(super) fn sides(document: &Document, fault: &Fault) -> Vec<Fix> {
 }
 
 /// Both sides together, if each only added entries.
-pub(super) fn join(document: &Document) -> Option<Round> {
+pub(super) fn join(document: &Document) -> Option<Mend> {
     let starts = document.faults().iter().filter(|fault| fault.kind == FaultKind::Conflict);
     let hunks: Vec<Hunk> = starts.map(|fault| Hunk::at(document, fault.span.start)).collect::<Option<_>>()?;
     // Git shows an empty side where one removed what the other changed.
@@ -110,7 +110,7 @@ pub(super) fn join(document: &Document) -> Option<Round> {
         union.added
     );
     let edits = edits_between(&document.slice(document.span()), &joined.slice(joined.span()));
-    (our_root.is_object() == their_root.is_object()).then(|| Round { edits, risks: vec![risk] })
+    (our_root.is_object() == their_root.is_object()).then(|| Mend { edits, risks: vec![risk] })
 }
 
 /// The edits that add to one document what only another has.

@@ -1,13 +1,15 @@
-//! Making a broken text valid JSON, from the edits that the parser's recovery proposes.
+//! Making a broken text of any dialect parse, from the edits that its reader proposes.
 
-mod brackets;
 mod merge;
-mod salvage;
+#[cfg(test)]
+mod safety_tests;
 #[cfg(test)]
 mod tests;
 
+pub use crate::syntax::values_in;
+
 use crate::finding::{Action, Fix, Safety};
-use crate::syntax::{Document, Fault, FaultKind, Place, Run};
+use crate::syntax::{Document, Fault, FaultKind, Mend};
 use crate::text::{Span, TextEdit, count, edits_between};
 
 /// Mending one fault can uncover another, as a dropped entry leaves a trailing comma.
@@ -20,129 +22,83 @@ pub struct Repair {
     pub mended: Document,
 }
 
-/// The edits of one round, and what each unsure one keeps and drops.
-#[derive(Default)]
-struct Round {
-    edits: Vec<TextEdit>,
-    risks: Vec<String>,
+/// The likeliest of [`repairs`].
+pub fn repair(document: &Document) -> Option<Repair> {
+    next_rounds(document).into_iter().find_map(|first| completed(document, first))
 }
 
-/// Mends every fault together. There is no repair if one of them needs a person.
-pub fn repair(document: &Document) -> Option<Repair> {
-    let (mut mended, mut risks, mut rounds) = (document.clone(), Vec::new(), Vec::new());
-    while !mended.faults().is_empty() || inner_document(&mended).is_some() {
-        let round = round(&mended).filter(|_| rounds.len() < MOST_ROUNDS)?;
-        mended = mended.edited(&round.edits);
-        risks.extend(round.risks);
-        rounds.push(round.edits);
+/// The ways to mend every fault together, likeliest first. There is none if a fault needs a person.
+pub fn repairs(document: &Document) -> Vec<Repair> {
+    next_rounds(document).into_iter().filter_map(|first| completed(document, first)).collect()
+}
+
+fn is_broken(document: &Document) -> bool {
+    !document.faults().is_empty() || document.dialect().hidden_fault(document).is_some()
+}
+
+fn next_rounds(document: &Document) -> Vec<Mend> {
+    let faults = document.faults();
+    // What a tool left goes first and alone, because the other faults were found without it.
+    let leftovers = || faults.iter().filter(|fault| fault.kind.is_leftover());
+    let only = match () {
+        () if faults.is_empty() => {
+            document.dialect().hidden_fault(document).and_then(|fault| Mend::of_faults([&fault]))
+        }
+        () if leftovers().next().is_some() => Mend::of_faults(leftovers()),
+        () if faults.iter().any(|fault| fault.kind.is_conflict()) => merge::join(document),
+        () => return document.dialect().mends(document),
+    };
+    only.into_iter().collect()
+}
+
+/// The repair that starts with `first`, if further rounds lead to a sound text.
+fn completed(document: &Document, first: Mend) -> Option<Repair> {
+    let Mend { edits, mut risks } = first;
+    let (mut mended, mut rounds) = (document.edited(&edits), 1);
+    while is_broken(&mended) {
+        let next = next_rounds(&mended).into_iter().next().filter(|_| rounds < MOST_ROUNDS)?;
+        (mended, rounds) = (mended.edited(&next.edits), rounds + 1);
+        risks.extend(next.risks);
     }
-    let edits = match &mut rounds[..] {
-        [] => return None,
-        [only] => disjoint(std::mem::take(only)),
+    let edits = match rounds {
+        1 => disjoint(edits),
         _ => edits_between(&document.slice(document.span()), &mended.slice(mended.span())),
     };
+    let safety = Safety::safe_if(risks.is_empty());
+    Some(Repair { fix: Fix::edits(Action::RepairSyntax, safety, title(document, risks), edits), mended })
+}
+
+fn title(document: &Document, mut risks: Vec<String>) -> String {
     let mut seen = foldhash::HashSet::default();
     risks.retain(|risk| seen.insert(risk.clone()));
-    let title = match document.faults() {
+    match document.faults() {
         _ if risks.len() > MOST_RISKS_NAMED => {
             let more = count(risks.len() - MOST_RISKS_NAMED, "more guess or loss", "more guesses or losses");
             format!("{}; and {more}", risks[..MOST_RISKS_NAMED].join("; "))
         }
         _ if !risks.is_empty() => risks.join("; "),
-        [] => "Decode the document, which was saved as a JSON string".into(),
+        [] => document.dialect().hidden_fault(document).map_or("", |fault| fault.kind.remedy()).into(),
         [fault] => fault.kind.remedy().into(),
         faults => format!("Repair {} syntax faults", faults.len()),
-    };
-    Some(Repair { fix: Fix::edits(Action::RepairSyntax, Safety::safe_if(risks.is_empty()), title, edits), mended })
+    }
 }
 
 /// What can be done about this fault alone, beside the repair of the whole.
 pub fn alternatives(document: &Document, fault: &Fault) -> Vec<Fix> {
-    match (fault.kind, &fault.edits[..]) {
-        (FaultKind::Conflict, _) => merge::sides(document, fault),
-        (FaultKind::TwoDocuments, [_, later]) => {
+    match fault.kind {
+        FaultKind::Conflict => merge::sides(document, fault),
+        kind if fault.edits.is_empty() || kind.remedy().is_empty() || document.faults().len() == 1 => Vec::new(),
+        kind => {
+            // Whether the repair of a bracket or a comma is right depends on the other faults.
+            let is_safe = fault.is_safe_to_mend() && !kind.is_punctuation();
             vec![Fix::edits(
                 Action::RepairSyntax,
-                Safety::Choice,
-                "Keep the earlier document and drop the later one",
-                [later.clone()],
+                Safety::safe_if(is_safe),
+                kind.remedy(),
+                disjoint(fault.edits.clone()),
             )]
         }
-        (_, []) => Vec::new(),
-        _ if document.faults().len() == 1 => Vec::new(),
-        (kind, edits) => {
-            let title =
-                Some(kind.remedy()).filter(|remedy| !remedy.is_empty()).unwrap_or("Drop the text after the document");
-            // Whether a bracket's repair is right depends on all the others.
-            let certain = fault.certain && kind.bracket_cost() == 0;
-            vec![Fix::edits(Action::RepairSyntax, Safety::safe_if(certain), title, disjoint(edits.to_vec()))]
-        }
     }
-}
-
-/// The document inside a root string, which comes of serialising twice.
-pub fn inner_document(document: &Document) -> Option<Document> {
-    let inner = Document::json(document.sound_root()?.as_str()?);
-    // A sentence may hold brackets too, so a broken one must start as a document does.
-    let starts_well = |root: Place| root.opener() == Span::new(0, 1) && root.nth(0).is_some_and(Place::is_readable);
-    let is_document = inner.sound_root().is_some_and(|root| root.is_container())
-        || inner.root().is_some_and(starts_well)
-        || inner_document(&inner).is_some();
-    is_document.then_some(inner)
-}
-
-fn round(document: &Document) -> Option<Round> {
-    let Some(root) = document.root() else {
-        let escaped = document.faults().iter().find(|fault| fault.kind == FaultKind::Escaped)?;
-        return Some(Round { edits: escaped.edits.clone(), risks: Vec::new() });
-    };
-    if let Some(inner) = inner_document(document) {
-        let style = crate::syntax::json::Style::of(document);
-        let text = inner.slice(inner.span()).trim_ascii().replace("\r\n", "\n").replace('\n', style.line_end);
-        return Some(Round { edits: vec![TextEdit::replace(root.span(), text)], risks: Vec::new() });
-    }
-    if document.faults().iter().any(|fault| matches!(fault.kind, FaultKind::Conflict | FaultKind::ConflictEnd)) {
-        return merge::join(document);
-    }
-    let mut round = if root.is_cut_off() { salvage::close(document, root) } else { Round::default() };
-    let dropped = round.edits.first().map_or(usize::MAX, |edit| edit.span.start);
-    let kept = std::cell::LazyCell::new(|| values(values_in(root)));
-    let lone_bracket = brackets::lone_fault(document);
-    for fault in document.faults().iter().filter(|fault| !fault.kind.is_cut() && fault.span.start < dropped) {
-        let whole_item = elided_item(document, fault);
-        let (edits, risk) = match (fault.kind, &fault.edits[..]) {
-            (_, []) => return None,
-            (FaultKind::TwoDocuments, [earlier, _]) => {
-                let lost = Document::json(&document.slice(earlier.span)).root().map_or(0, values_in);
-                let risk = format!("Keep the later document ({}) and drop the earlier one ({})", *kept, values(lost));
-                (std::slice::from_ref(earlier), risk)
-            }
-            (FaultKind::StaleTail | FaultKind::Appended, [tail, ..]) => {
-                let bytes = count(tail.span.len(), "byte", "bytes");
-                (&fault.edits[..], format!("Keep the document ({}) and drop the {bytes} after it", *kept))
-            }
-            (FaultKind::Placeholder, edits) => (
-                whole_item.as_ref().map_or(edits, std::slice::from_ref),
-                format!("Keep the {} written and drop each placeholder; what it stood for stays lost", *kept),
-            ),
-            (kind, edits) => (edits, format!("{} (a guess)", kind.remedy())),
-        };
-        round.edits.extend(edits.iter().filter(|edit| edit.span.end <= dropped).cloned());
-        let settled = lone_bracket.filter(|(lone, _)| std::ptr::eq(*lone, fault));
-        round.risks.extend((!settled.map_or(fault.certain, |(_, certain)| certain)).then_some(risk));
-    }
-    // The closers of a cut-off file come after whatever else is added at that offset.
-    let closers = usize::from(root.is_cut_off());
-    round.edits.rotate_left(closers);
-    Some(round)
-}
-
-/// The removal of an item that is only `{...}`. As `{}` it would be an entry that nobody wrote.
-fn elided_item(document: &Document, fault: &Fault) -> Option<TextEdit> {
-    let trail = (fault.kind == FaultKind::Placeholder).then(|| document.trail(fault.span.start))?;
-    let &[list, item] = trail.last_chunk()?;
-    (list.is_array() && item.is_object() && item.count() == 0 && !item.is_cut_off())
-        .then(|| TextEdit::delete(item.slot()))
 }
 
 /// The edits that [`Document::edited`] would apply, in order. Editors refuse overlapping ones.
@@ -155,23 +111,4 @@ fn disjoint(mut edits: Vec<TextEdit>) -> Vec<TextEdit> {
         apart
     });
     edits
-}
-
-/// How many scalars and empty containers a value holds.
-pub fn values_in(place: Place) -> usize {
-    // An editor asks for fixes after each keystroke, so the count of a long list is remembered.
-    fn in_run(run: &Run) -> usize {
-        let own = || if run.is_leaf() { run.places(0, 0).map(values_in).sum() } else { 0 };
-        run.memo(0, || ValueCount(run.branches().map(|(_, _, inner)| in_run(inner)).sum::<usize>() + own())).0
-    }
-    struct ValueCount(usize);
-    match place.run() {
-        _ if place.count() == 0 => usize::from(place.is_readable() && !place.is_cut_off()),
-        Some((_, run)) if !run.is_leaf() && !place.has_duplicate_keys() => in_run(run),
-        _ => place.entries().map(values_in).sum(),
-    }
-}
-
-fn values(number: usize) -> String {
-    count(number, "value", "values")
 }

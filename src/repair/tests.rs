@@ -6,10 +6,11 @@ use crate::finding::Change;
 use crate::fuzzing;
 use crate::syntax::json::cost::work_of;
 use crate::syntax::strategies::*;
+use crate::syntax::{JSON, Place};
 
 /// The text after the repair's own edits, which must be valid JSON and need no second repair.
 fn mend(text: &str) -> Option<(String, Safety)> {
-    fuzzing::mend(text).map(|(mended, is_safe)| (mended, Safety::safe_if(is_safe)))
+    fuzzing::mend(JSON, text)
 }
 
 fn value(text: &str) -> Value {
@@ -28,20 +29,14 @@ fn faults_with_one_reading_are_mended_safely_and_in_place() {
     assert_mends(
         &[
             ("[1.50,]", "[1.50]"),
-            ("[1,,2 3]", "[1,2, 3]"),
+            ("{\n  \"a\": {\n    \"b\": 1\n  }},\n  \"c\": 2\n}", "{\n  \"a\": {\n    \"b\": 1\n  },\n  \"c\": 2\n}"),
+            ("[1,,20, 3 4]", "[1,20, 3, 4]"),
             (r#"{"a": "x" "b": "y"}"#, r#"{"a": "x", "b": "y"}"#),
             ("{\r\n  // note\r\n  \"a\": 1 // \"why\"\r\n}", "{\r\n  \"a\": 1\r\n}"),
             ("```json\n{}\n```\n", "{}\n"),
-            ("Here it is:\n\n```json\n{}\n```\n\nAll done now.\n", "{}\n"),
             ("{a: True, 'b': None, “c”: 'it\\'s \"x\"'}", r#"{"a": true, "b": null, "c": "it's \"x\""}"#),
             (r#"{"a": "x", b: "y"}"#, r#"{"a": "x", "b": "y"}"#),
             (r#"{"a": [1}, "b": 2}"#, r#"{"a": [1], "b": 2}"#),
-            (r#"{"a": [{"x": 1}}, {"x": 2}]}"#, r#"{"a": [{"x": 1}, {"x": 2}]}"#),
-            (
-                "{\n  \"a\": {\n    \"b\": {\n    }},\n    \"c\": 1\n  },\n  \"d\": 2\n}",
-                "{\n  \"a\": {\n    \"b\": {\n    },\n    \"c\": 1\n  },\n  \"d\": 2\n}",
-            ),
-            ("{\n  \"a\": {\n    \"b\": 1,\n  \"d\": 2\n}", "{\n  \"a\": {\n    \"b\": 1\n  },\n  \"d\": 2\n}"),
             (
                 r#"["C:\Users\new\table.txt", "C:\Temp\", "\\nas\Share"]"#,
                 r#"["C:\\Users\\new\\table.txt", "C:\\Temp\\", "\\\\nas\\Share"]"#,
@@ -49,13 +44,6 @@ fn faults_with_one_reading_are_mended_safely_and_in_place() {
             ("[\"a\tb\"]\0\0\0", "[\"a\\tb\"]"),
             ("{\"a\": 1}\n{\"a\": 1}\n", "{\"a\": 1}\n"),
             (r#""{\"a\": 12345678901234567890}""#, r#"{"a": 12345678901234567890}"#),
-            ("{\n  \"a\": \"x,\n  \"b\": \"y\n}", "{\n  \"a\": \"x\",\n  \"b\": \"y\"\n}"),
-            ("{\n  \"a: 1,\n  \"b: \"y\"\n}", "{\n  \"a\": 1,\n  \"b\": \"y\"\n}"),
-            (
-                "[\n  \"Is \"a\" or \"b\" it?\",\n  \"„c\" d\"\n]",
-                "[\n  \"Is \\\"a\\\" or \\\"b\\\" it?\",\n  \"„c\\\" d\"\n]",
-            ),
-            ("{\r\n  \"a\": \"x\r\ny\",\r\n  \"b\": 1\r\n}", "{\r\n  \"a\": \"x\\ny\",\r\n  \"b\": 1\r\n}"),
             (r#"{\n  \"a\": \"x\\ny\"\n}"#, "{\n  \"a\": \"x\\ny\"\n}"),
             (r#""{\"a\": 1,}""#, r#"{"a": 1}"#),
             ("[\n  \"a “b” c”,\n  1\n]", "[\n  \"a “b” c\",\n  1\n]"),
@@ -82,10 +70,80 @@ fn guesses_and_losses_are_unsafe() {
             (r#"["a\_b\nc"]"#, r#"["a\\_b\nc"]"#),
             (r#"["C:\Logs\a.txt\nThen run it"]"#, r#"["C:\\Logs\\a.txt\\nThen run it"]"#),
             ("[{...}, 1, {...}]", "[ 1]"),
+            ("Here it is:\n\n```json\n{}\n```\n\nAll done now.\n", "{}\n"),
+            (r#"{"a": [{"x": 1}}, {"x": 2}]}"#, r#"{"a": [{"x": 1}, {"x": 2}]}"#),
+            (
+                "{\n  \"a\": {\n    \"b\": {\n    }},\n    \"c\": 1\n  },\n  \"d\": 2\n}",
+                "{\n  \"a\": {\n    \"b\": {\n    },\n    \"c\": 1\n  },\n  \"d\": 2\n}",
+            ),
+            ("{\n  \"a\": {\n    \"b\": 1,\n  \"d\": 2\n}", "{\n  \"a\": {\n    \"b\": 1\n  },\n  \"d\": 2\n}"),
+            ("{\n  \"a\": \"x,\n  \"b\": \"y\n}", "{\n  \"a\": \"x\",\n  \"b\": \"y\"\n}"),
+            ("{\n  \"a: 1,\n  \"b: \"y\"\n}", "{\n  \"a\": 1,\n  \"b\": \"y\"\n}"),
+            (
+                "[\n  \"Is \"a\" or \"b\" it?\",\n  \"„c\" d\"\n]",
+                "[\n  \"Is \\\"a\\\" or \\\"b\\\" it?\",\n  \"„c\\\" d\"\n]",
+            ),
+            ("{\r\n  \"a\": \"x\r\ny\",\r\n  \"b\": 1\r\n}", "{\r\n  \"a\": \"x\\ny\",\r\n  \"b\": 1\r\n}"),
+            (r#"{"passes:" false}"#, r#"{"passes": false}"#),
+            (r#"["Use "" for none", "b"]"#, r#"["Use \"\" for none", "b"]"#),
+            ("{\"a\": \"one \" +\n  \"two\" + \"!\"}", r#"{"a": "one two!"}"#),
+            (r#"["\bcard \d{8}\b"]"#, r#"["\\bcard \\d{8}\\b"]"#),
             ("[1, /* other items omitted */ 2]", "[1, 2]"),
         ],
         Safety::Unsafe,
     );
+}
+
+#[test]
+fn what_tools_leave_in_a_file_is_one_fault() {
+    let meant = "{\n  \"a\": [\n    1\n  ]\n}\n";
+    let numbered = |prefix: fn(usize) -> String| {
+        meant.lines().zip(1..).map(|(line, n)| format!("{}{line}\n", prefix(n))).collect::<String>()
+    };
+    let prefixes: [fn(usize) -> String; 5] = [
+        |n| format!("{n:6}\t"),
+        |n| format!("{n:6}→"),
+        |n| format!("{n}|"),
+        |n| format!("{n:05}| "),
+        |n| format!("L{n}: "),
+    ];
+    let safe = prefixes.map(numbered).into_iter().chain([meant.replace('\n', "\\n"), meant.replace("}\n", "}\\n\n")]);
+    let guessed = [
+        meant.replace("    1\n", "    1\n>>>>>>> REPLACE\n"),
+        meant.replace("    1\n", "=======\n    1\n>>>>>>> REPLACE\n"),
+        meant.replace("  \"a", "<<<<<<< SEARCH\n  \"a"),
+        meant.replace("    1\n  ]", "3\t    1\n4\t  ]"),
+        meant.replace("  ]\n}\n", "\n[Lines 1-3 of 5 shown. Read on from line 4]\n"),
+        meant.replace("1\n  ]\n}\n", "1,\n    \"ha\n\n(Output truncated)\n"),
+        meant.replace("    1\n", "    1\n… [12 lines truncated] …\n"),
+        meant.lines().map(|line| format!("+{line}\n")).collect(),
+        format!("{meant}</content>\n"),
+        format!("{meant}EOF\n"),
+    ];
+    for (broken, safety) in safe.map(|text| (text, Safety::Safe)).chain(guessed.map(|text| (text, Safety::Unsafe))) {
+        assert_eq!(mend(&broken), Some((meant.into(), safety)), "{broken}");
+        let faults = Document::json(&broken).faults().to_vec();
+        assert!(faults.iter().all(|fault| fault.kind.is_leftover()), "{broken}: {faults:?}");
+    }
+}
+
+#[test]
+fn entries_outside_their_list_are_moved_into_it() {
+    assert_mends(
+        &[
+            ("[\n  {\"a\": 1}\n]\n{\"a\": 2}\n", "[\n  {\"a\": 1},\n  {\"a\": 2}\n]\n"),
+            ("[{\"a\": 1}]\n{\"a\": 2},\n{\"a\": 3}\n]\n", "[{\"a\": 1}, {\"a\": 2}, {\"a\": 3}]\n"),
+            ("[{\"a\": 1}]\n[{\"a\": 2}]", "[{\"a\": 1}, {\"a\": 2}]"),
+            (r#"{"n": [1], "log": [{"a": 1}]} {"a": 2}"#, r#"{"n": [1], "log": [{"a": 1}, {"a": 2}]}"#),
+            ("{\"a\": 1},\n{\"a\": 2}\n", "[\n  {\"a\": 1},\n  {\"a\": 2}\n]\n"),
+        ],
+        Safety::Unsafe,
+    );
+}
+
+#[test]
+fn of_two_versions_the_fuller_is_kept() {
+    assert_mends(&[("{\"a\": [1, 2]}\n{\"a\": [1]}\n", "{\"a\": [1, 2]}\n")], Safety::Unsafe);
 }
 
 #[test]
@@ -157,9 +215,9 @@ proptest! {
             if let Some((mended, Safety::Safe)) = &mended {
                 prop_assert_eq!(&value(mended), &original, "{}", text);
             }
-            // Indentation leaves each of these mistakes one reading.
+            // With indentation, the likeliest reading of each of these mistakes is right.
             if layout % 5 < 2 {
-                prop_assert_eq!(mended.map(|(_, safety)| safety), Some(Safety::Safe), "{}", text);
+                prop_assert_eq!(mended.map(|(mended, _)| value(&mended)), Some(original.clone()), "{}", text);
                 prop_assert_eq!(broken.faults().len(), 1, "{}", text);
             }
         }

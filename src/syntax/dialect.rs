@@ -2,7 +2,7 @@
 
 use ropey::Rope;
 
-use super::{Document, Fragment, NewEntry, Place, Tree};
+use super::{Document, Fault, Fragment, Mend, NewEntry, Place, Tree};
 use crate::text::{Changes, TextEdit};
 
 /// Reads a syntax into the one tree, and turns operations on that tree into the smallest text edit.
@@ -28,6 +28,16 @@ pub trait Dialect: Sync {
 
     /// Reads any text. `earlier` may save work, and must not change the result.
     fn read(&self, text: &Rope, earlier: Option<Earlier>) -> Tree;
+
+    /// The ways to answer a document's faults in one round of edits, likeliest first.
+    fn mends(&self, document: &Document) -> Vec<Mend> {
+        Mend::of_faults(document.faults()).into_iter().collect()
+    }
+
+    /// What is wrong with a file that has no fault as a text, and yet is not the document that was meant.
+    fn hidden_fault(&self, _document: &Document) -> Option<Fault> {
+        None
+    }
 
     /// Replaces the value at `place`.
     fn set(&self, _document: &Document, _place: Place, _value: &Fragment) -> Option<TextEdit> {

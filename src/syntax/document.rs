@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ropey::Rope;
 
+use super::fault::read_past_leftovers;
 use super::{Dialect, Earlier, Fault, FaultKind, JSON, Place, Tree};
 use crate::text::{Changes, Span, TextEdit, apply_edits};
 
@@ -38,7 +39,11 @@ impl Document {
 
     fn read_after(dialect: &'static dyn Dialect, text: Rope, earlier: Option<Earlier>) -> Self {
         let is_too_large = text.len_bytes() > MAX_BYTES;
-        let tree = if is_too_large { Self::too_large(dialect).tree } else { Arc::new(dialect.read(&text, earlier)) };
+        let tree = if is_too_large {
+            Self::too_large(dialect).tree
+        } else {
+            Arc::new(read_past_leftovers(dialect, &text, earlier))
+        };
         Self { text, dialect, tree }
     }
 

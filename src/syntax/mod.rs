@@ -19,7 +19,7 @@ pub mod yaml;
 pub use build::{Built, BuiltEntry};
 pub use dialect::{Dialect, Earlier, PLAIN_TEXT};
 pub use document::{Document, MAX_BYTES, MAX_DEPTH, STACK_BYTES};
-pub use fault::{Fault, FaultKind};
+pub use fault::{Fault, FaultKind, Mend, value_count, values_in};
 pub use fragment::{Fragment, NewEntry};
 pub use json::JSON;
 pub use place::Place;

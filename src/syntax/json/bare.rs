@@ -125,14 +125,16 @@ impl Parser<'_> {
         }
         let mut span = self.bare_text(start, b":,}]{[\"");
         let name = self.source.slice(span);
-        if self.source.starts_with(span.end, "\":") {
-            span.end += 1;
-        }
+        let is_half_quoted = self.source.starts_with(span.end, "\":");
+        span.end += usize::from(is_half_quoted);
         let colon = self.source.skip_spaces(span.end);
         if self.source.byte(colon) != Some(b':') || name.starts_with(':') {
             return (span.end, None);
         }
-        let certain = name.chars().all(|c| c.is_alphanumeric() || u8::try_from(c).is_ok_and(is_word_byte));
+        // A value in a key's place, or a word where a quote should be, may have replaced something.
+        let certain = !is_half_quoted
+            && literal(&name).is_none()
+            && name.chars().all(|c| c.is_alphanumeric() || u8::try_from(c).is_ok_and(is_word_byte));
         self.report(FaultKind::UnquotedKey, span, certain, [TextEdit::replace(span, json_string(&name))]);
         (span.end, Some(name.into()))
     }

@@ -147,7 +147,10 @@ impl LiteralBackslashes {
             stretches.sort();
             return Self { stretches, is_path, certain };
         }
-        let stretches = invalid.iter().map(|&at| Span::new(at, at + 1)).collect();
+        // In a pattern `\b` is a word boundary; nobody writes a backspace or a form feed beside a raw backslash.
+        let boundaries = letters.iter().filter(|&&at| raw[at + 1..].starts_with(['b', 'f']));
+        let mut stretches: Vec<Span> = invalid.iter().chain(boundaries).map(|&at| Span::new(at, at + 1)).collect();
+        stretches.sort();
         Self { stretches, is_path, certain: letters.is_empty() }
     }
 

@@ -4,20 +4,20 @@
 //! it. Both are recorded (see [`reuse`]), so an old entry is taken over exactly when reading it
 //! again would give the same result, and an edited tree always equals a fresh one.
 
-mod ahead;
 mod bare;
 mod brackets;
 #[cfg(test)]
 pub mod cost;
 mod escapes;
 mod lookahead;
+mod mend;
 mod parser;
 mod plain;
 mod readings;
-mod render;
+pub(super) mod render;
 mod reuse;
 mod root;
-mod source;
+pub(super) mod source;
 mod strings;
 mod style;
 #[cfg(test)]
@@ -25,11 +25,14 @@ mod tests;
 mod trivia;
 mod typo;
 
+pub(super) use mend::mends;
+pub(super) use plain::{container_length, sound_value};
+pub(super) use reuse::covering;
 pub use style::{Style, line_indent};
 
 use ropey::Rope;
 
-use super::{Dialect, Document, Earlier, Fragment, NewEntry, Place, Tree};
+use super::{Dialect, Document, Earlier, Fault, Fragment, Mend, NewEntry, Place, Tree};
 use crate::text::{TextEdit, json_string};
 use readings::Reading;
 use reuse::OldTree;
@@ -60,6 +63,14 @@ impl Dialect for Json {
         Tree { root, faults, notes: blanked.map(|at| Box::new(Blanked(at)) as _) }
     }
 
+    fn mends(&self, document: &Document) -> Vec<Mend> {
+        mends(document)
+    }
+
+    fn hidden_fault(&self, document: &Document) -> Option<Fault> {
+        mend::encoded_twice(document)
+    }
+
     fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {
         Some(render::set(document, place, value))
     }
@@ -71,7 +82,7 @@ impl Dialect for Json {
         after: Option<Place>,
         entries: &[NewEntry],
     ) -> Option<TextEdit> {
-        Some(render::insert(document, container, after, entries))
+        Some(render::insert(document, &Style::of(document), container, after, entries))
     }
 
     fn remove(&self, _: &Document, container: Place, entry: Place) -> Option<TextEdit> {

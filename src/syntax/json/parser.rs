@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::ahead::Ahead;
 use super::brackets::Closer;
 use super::lookahead::Token;
 use super::plain::Plain;
@@ -23,17 +22,17 @@ use crate::text::{Span, TextEdit};
 pub(super) enum Halt {
     /// The document is nested too deeply at this offset.
     TooDeep(usize),
-    /// The faults that were too much for its [`Patience`].
+    /// The faults that were too much for its [`FaultBudget`].
     Faults(Vec<Fault>),
 }
 
 /// How many faults inside the root a reading puts up with.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Patience {
-    None,
+pub(super) enum FaultBudget {
+    Zero,
     /// Any, until their [`FaultKind::bracket_cost`] comes to more than this.
     Brackets(u16),
-    Endless,
+    Unlimited,
 }
 
 /// An open container.
@@ -71,10 +70,9 @@ pub(super) struct Parser<'a> {
     /// Whether the present entry needed recovery, and so depends on the containers around it.
     pub recovered: bool,
     pub layout_matters: bool,
-    /// What is left of it.
-    pub patience: Patience,
+    /// What is left of it so far.
+    pub budget: FaultBudget,
     plain: Plain,
-    ahead: Option<Ahead>,
 }
 
 /// What follows an entry.
@@ -88,7 +86,7 @@ enum Flow {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a ropey::Rope, old: Option<OldTree<'a>>, by_layout: bool, patience: Patience) -> Self {
+    pub fn new(text: &'a ropey::Rope, old: Option<OldTree<'a>>, by_layout: bool, budget: FaultBudget) -> Self {
         Self {
             source: Source::new(text),
             old,
@@ -97,9 +95,8 @@ impl<'a> Parser<'a> {
             faults: Vec::new(),
             recovered: false,
             layout_matters: false,
-            patience,
+            budget,
             plain: Plain::default(),
-            ahead: None,
         }
     }
 
@@ -113,17 +110,17 @@ impl<'a> Parser<'a> {
     }
 
     fn claim_faults(&mut self, from: usize, origin: usize) -> Result<Vec<Fault>, Halt> {
-        if self.faults.len() > from && !self.puts_up_with(bracket_cost(&self.faults[from..])) {
+        if self.faults.len() > from && !self.afford(bracket_cost(&self.faults[from..])) {
             return Err(Halt::Faults(self.faults.split_off(from)));
         }
         Ok(self.faults.drain(from..).map(|fault| fault.moved(|span| span.relative_to(origin))).collect())
     }
 
-    /// Spends patience on faults, if there is enough of it.
-    pub fn puts_up_with(&mut self, bracket_cost: u32) -> bool {
-        match &mut self.patience {
-            Patience::Brackets(left) if u32::from(*left) >= bracket_cost => *left -= bracket_cost as u16,
-            patience => return *patience == Patience::Endless,
+    /// Spends the budget on faults, if there is enough of it.
+    pub fn afford(&mut self, bracket_cost: u32) -> bool {
+        match &mut self.budget {
+            FaultBudget::Brackets(left) if u32::from(*left) >= bracket_cost => *left -= bracket_cost as u16,
+            budget => return *budget == FaultBudget::Unlimited,
         }
         true
     }
@@ -210,8 +207,7 @@ impl<'a> Parser<'a> {
             return None;
         }
         let (text, indent, depth) = (self.source.text, self.frame().indent, self.stack.len());
-        let read_ahead = self.ahead.get_or_insert_with(|| Ahead::start(text)).take(start, indent, depth);
-        let (entries, end) = read_ahead.or_else(|| self.plain.read(text, start, indent, depth))?;
+        let (entries, end) = self.plain.read(text, start, indent, depth)?;
         // What comes after the closer may still show it to be a stray one.
         matches!(self.what_follows(end), Flow::End).then_some((entries, end))
     }
@@ -337,9 +333,14 @@ impl<'a> Parser<'a> {
                 self.report(FaultKind::MissingKey, key_span, false, []);
             }
             if !has_colon {
-                // Two quotes in a row are as likely one too many.
-                let certain = next.indent.is_none() && (next.at > key_end || self.source.byte(next.at) != Some(b'"'));
-                self.report(FaultKind::MissingColon, key_span, certain, [TextEdit::insert(key_end, ":")]);
+                // Without a space, what follows may have taken the colon's place.
+                let holds_colon = self.source.starts_with(key_end.saturating_sub(2), ":\"");
+                let certain = next.indent.is_none() && next.at > key_end && !holds_colon;
+                let edit = match holds_colon {
+                    true => TextEdit::replace(Span::new(key_end - 2, key_end), "\":"),
+                    false => TextEdit::insert(key_end, ":"),
+                };
+                self.report(FaultKind::MissingColon, key_span, certain, [edit]);
             }
             return Ok((key, key_end, next.at, self.value(next.at, first.indent)?));
         }

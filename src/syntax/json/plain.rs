@@ -11,6 +11,7 @@ use smol_str::SmolStr;
 
 use super::bare::{is_word_byte, literal};
 use super::escapes::{self, Quotes};
+use crate::syntax::Document;
 use crate::syntax::MAX_DEPTH;
 use crate::syntax::footprint::Footprint;
 use crate::syntax::run::Run;
@@ -46,15 +47,6 @@ impl Plain {
         read.map(|(run, end)| (run, start + end))
     }
 
-    /// The next `{` that is near `from`, and its column if a line ends on the way to it.
-    pub fn next_brace(&mut self, text: &Rope, from: usize) -> Option<(usize, Option<u16>)> {
-        self.move_window(text, from);
-        let ahead = self.window.get(from.checked_sub(self.window_start)?..)?;
-        let before = &ahead[..ahead.find('{')?];
-        let column = before.bytes().rev().position(|byte| matches!(byte, b'\n' | b'\r'));
-        Some((from + before.len(), column.map(|column| column as u16)))
-    }
-
     /// Has the window hold the longest container that may start at `start`.
     fn move_window(&mut self, text: &Rope, start: usize) {
         if self.window_start + self.window.len() >= text.len_bytes().min(start + LONGEST) {
@@ -67,6 +59,23 @@ impl Plain {
             self.window.push_str(chunk);
         }
     }
+}
+
+/// The value that is the whole of `text`, if that is valid JSON.
+pub fn sound_value(text: &str) -> Option<Node> {
+    let mut reader = Reader { text, at: 0, entries: &mut Vec::new() };
+    if let Some(value) = reader.value(None, 1).filter(|_| reader.at == text.len()) {
+        return Some(Node::new(text.len(), value));
+    }
+    let document = Document::json(text);
+    let is_whole = document.sound_root()?.span() == document.span();
+    document.tree.root.clone().filter(|_| is_whole).map(|(_, node)| node)
+}
+
+/// The length of the valid array or object that `text` starts with.
+pub fn container_length(text: &str) -> Option<usize> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    (text.starts_with(['{', '[']) && values.next()?.is_ok()).then(|| values.byte_offset())
 }
 
 struct Reader<'a> {

@@ -3,7 +3,7 @@
 
 use ropey::Rope;
 
-use super::parser::{Halt, Parser, Patience};
+use super::parser::{FaultBudget, Halt, Parser};
 use super::reuse::OldTree;
 use super::source::is_space;
 use super::typo;
@@ -47,31 +47,31 @@ impl Reading {
     /// Trusts the brackets first. If they do not balance, indentation may show which one is at fault.
     fn best_reading(text: &Rope, old: Option<OldTree>) -> Self {
         let unchanged = Changes::default();
-        let Ok(first) = Self::read(text, old, false, Patience::Brackets(CASCADE)) else {
+        let Ok(first) = Self::read(text, old, false, FaultBudget::Brackets(CASCADE)) else {
             // Reading a cascade to its end takes as long as the file is, so that comes last.
             let lone_cause = Self::by_layout(text, old, 1).filter(|tree| !tree.may_be_typo());
             return lone_cause.or_else(|| typo::read(text, old)).unwrap_or_else(|| {
-                let whole = Self::read(text, old, false, Patience::Endless).expect("nothing halts this reading");
-                whole.rival(text, old.or(whole.as_old(&unchanged))).unwrap_or(whole)
+                let whole = Self::read(text, old, false, FaultBudget::Unlimited).expect("nothing halts this reading");
+                whole.layout_reading(text, old.or(whole.as_old(&unchanged))).unwrap_or(whole)
             });
         };
         let old = old.or(first.as_old(&unchanged));
-        let rival = first.rival(text, old);
-        let typo = rival.as_ref().unwrap_or(&first).may_be_typo().then(|| typo::read(text, old));
-        typo.flatten().or(rival).unwrap_or(first)
+        let by_layout = first.layout_reading(text, old);
+        let typo = by_layout.as_ref().unwrap_or(&first).may_be_typo().then(|| typo::read(text, old));
+        typo.flatten().or(by_layout).unwrap_or(first)
     }
 
     /// The reading by indentation, if it is another one and no worse.
-    fn rival(&self, text: &Rope, old: Option<OldTree>) -> Option<Self> {
+    fn layout_reading(&self, text: &Rope, old: Option<OldTree>) -> Option<Self> {
         let cost = Some(self.bracket_cost()).filter(|&cost| cost > 0 && self.layout_matters)?;
-        Self::by_layout(text, old, cost).filter(|rival| rival.faults != self.faults)
+        Self::by_layout(text, old, cost).filter(|other| other.faults != self.faults)
     }
 
     fn by_layout(text: &Rope, old: Option<OldTree>, most_cost: usize) -> Option<Self> {
-        let patience = u16::try_from(most_cost).map_or(Patience::Endless, Patience::Brackets);
+        let budget = u16::try_from(most_cost).map_or(FaultBudget::Unlimited, FaultBudget::Brackets);
         let ends_badly =
             |fault: &Fault| fault.kind.is_cut() || fault.kind.is_limit() || fault.kind == FaultKind::StaleTail;
-        let tree = Self::read(text, old, true, patience).ok()?;
+        let tree = Self::read(text, old, true, budget).ok()?;
         (tree.bracket_cost() <= most_cost && !tree.faults.iter().any(ends_badly)).then_some(tree)
     }
 
@@ -85,8 +85,8 @@ impl Reading {
         (2..=usize::from(CASCADE) * 2).contains(&self.faults.len()) && self.faults.iter().any(is_doubtful)
     }
 
-    pub fn read(text: &Rope, old: Option<OldTree>, by_layout: bool, patience: Patience) -> Result<Self, Halt> {
-        let mut parser = Parser::new(text, old, by_layout, patience);
+    pub fn read(text: &Rope, old: Option<OldTree>, by_layout: bool, budget: FaultBudget) -> Result<Self, Halt> {
+        let mut parser = Parser::new(text, old, by_layout, budget);
         let root = match parser.file() {
             Err(Halt::TooDeep(at)) => {
                 let first = parser.source.character(at).map_or(0, char::len_utf8);

@@ -17,9 +17,14 @@ pub fn set(document: &Document, place: Place, value: &Fragment) -> TextEdit {
 }
 
 /// Adds entries to `container` after the entry `after`, or at its start.
-pub fn insert(document: &Document, container: Place, after: Option<Place>, entries: &[NewEntry]) -> TextEdit {
-    let style = Style::of(document);
-    let Some(neighbour) = after.or(container.nth(0)) else { return fill(document, container, &style, entries) };
+pub fn insert(
+    document: &Document,
+    style: &Style,
+    container: Place,
+    after: Option<Place>,
+    entries: &[NewEntry],
+) -> TextEdit {
+    let Some(neighbour) = after.or(container.nth(0)) else { return fill(document, container, style, entries) };
     let indent = own_line_indent(document, neighbour);
     let separator = indent.as_ref().map_or(style.comma.into(), |indent| format!(",{}{indent}", style.line_end));
     // Items that each take one line get a neighbour that does too.
@@ -27,7 +32,7 @@ pub fn insert(document: &Document, container: Place, after: Option<Place>, entri
     let one_line = container.is_array()
         && neighbour.count() > 0
         && text.byte_to_line(neighbour.span().start) == text.byte_to_line(neighbour.span().end);
-    let texts = entries.iter().map(|entry| lay_out(entry, &style, indent.as_deref().filter(|_| !one_line)));
+    let texts = entries.iter().map(|entry| lay_out(entry, style, indent.as_deref().filter(|_| !one_line)));
     match after {
         Some(after) => {
             TextEdit::insert(after.span().end, texts.map(|text| format!("{separator}{text}")).collect::<String>())

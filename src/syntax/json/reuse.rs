@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::parser::{Frame, Parser, Patience};
+use super::parser::{FaultBudget, Frame, Parser};
 use crate::syntax::MAX_DEPTH;
 use crate::syntax::footprint::Footprint;
 use crate::syntax::run::{Parts, Run, RunBuilder};
@@ -71,7 +71,7 @@ impl<'a> OldTree<'a> {
 }
 
 /// The part that holds `offset`, which becomes relative to it.
-fn covering<'a, T>(parts: &'a [T], offset: &mut u32, width: impl Fn(&T) -> u32) -> Option<&'a T> {
+pub fn covering<'a, T>(parts: &'a [T], offset: &mut u32, width: impl Fn(&T) -> u32) -> Option<&'a T> {
     parts.iter().find(|part| offset.checked_sub(width(part)).map(|rest| *offset = rest).is_none())
 }
 
@@ -85,10 +85,10 @@ impl Parser<'_> {
                 && self.stack.len() + usize::from(contents.depth) <= MAX_DEPTH
                 && self.fits(footprint)
                 // Faults that would halt the reading are read again, to be given as the reason.
-                && match self.patience {
-                    Patience::None => !contents.faults,
-                    Patience::Brackets(left) => contents.bracket_cost <= left.into(),
-                    Patience::Endless => true,
+                && match self.budget {
+                    FaultBudget::Zero => !contents.faults,
+                    FaultBudget::Brackets(left) => contents.bracket_cost <= left.into(),
+                    FaultBudget::Unlimited => true,
                 }
         };
         let (footprint, width, contents) = old.find(origin, |part| match part {
@@ -102,7 +102,7 @@ impl Parser<'_> {
             }
             _ => None,
         })?;
-        self.puts_up_with(contents.bracket_cost);
+        self.afford(contents.bracket_cost);
         self.source.looked_up_to(at + footprint.reach as usize);
         self.recovered |= footprint.stack != Footprint::ANYWHERE;
         self.layout_matters |= footprint.layout_matters_in(self.frame());

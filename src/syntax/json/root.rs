@@ -14,7 +14,7 @@ use crate::text::{Span, TextEdit};
 const JSON_PUNCTUATION: [char; 5] = ['{', '}', '[', ']', '"'];
 
 /// Whether `later` is another version of `earlier`, and not something of another shape.
-fn is_version_of(later: Place, earlier: Place) -> bool {
+pub(super) fn is_version_of(later: Place, earlier: Place) -> bool {
     let keys: foldhash::HashSet<_> = later.entries().filter_map(Place::key).collect();
     let shared = || earlier.entries().filter_map(Place::key).filter(|key| keys.contains(key)).count();
     later.is_object() == earlier.is_object()

@@ -6,7 +6,7 @@ use ropey::Rope;
 
 use crate::text::Span;
 
-pub(super) struct Source<'a> {
+pub struct Source<'a> {
     pub text: &'a Rope,
     end: usize,
     chunk: &'a str,
@@ -140,10 +140,10 @@ fn count_work(_bytes: usize) {
     super::cost::WORK.set(super::cost::WORK.get() + _bytes);
 }
 
-pub(super) fn is_line_end(byte: u8) -> bool {
+pub fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-pub(super) fn is_space(byte: u8) -> bool {
+pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
 }

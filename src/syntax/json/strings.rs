@@ -76,10 +76,11 @@ impl Parser<'_> {
             let is_cut = is_last && (stop.closed || !self.swallowed_the_end(&raw));
             // Going on after the colon would scan such a line again for each escaped quote in it.
             let is_run_on = raw.matches('"').nth(MOST_INNER_QUOTES).is_some();
-            let name = raw
-                .split_once(':')
-                .map(|(name, _)| name)
-                .filter(|name| !is_cut && !is_run_on && !name.contains(|c: char| c == '\\' || c.is_control()));
+            // In `"done:" true` the colon and the quote have changed places.
+            let is_swapped = stop.closed && raw.ends_with(':') && colon > stop.at + 1;
+            let name = raw.split_once(':').map(|(name, _)| name).filter(|name| {
+                !is_cut && !is_run_on && !is_swapped && !name.contains(|c: char| c == '\\' || c.is_control())
+            });
             if let Some(name) = name {
                 let end = start + 1 + name.len();
                 let certain = !name.contains(' ') && !is_last;
@@ -114,7 +115,11 @@ impl Parser<'_> {
     /// The string value at `start` and its end. `own_line` says that its entry starts a line.
     pub(super) fn string_value(&mut self, start: usize, own_line: bool) -> (usize, Value) {
         let stop = self.scan(start + 1);
-        if !stop.closed || !self.may_follow(stop.at + 1) || (!stop.plain && self.is_raw_path(start)) {
+        if !stop.closed
+            || !self.may_follow(stop.at + 1)
+            || self.is_inner_pair(stop)
+            || (!stop.plain && self.is_raw_path(start))
+        {
             self.recovered = true;
             if let Some(recovered) = self.broken_string(start, stop, own_line) {
                 return recovered;
@@ -138,6 +143,36 @@ impl Parser<'_> {
             _ if !comma => next > at && self.starts_entry(next),
             _ => self.starts_entry(next) || self.frame().is_object && self.bare_key_end(next).is_some(),
         }
+    }
+
+    /// Whether the quote at `stop` and the next are a pair inside a sentence, as in `"Use "" for none"`,
+    /// and not two items that lack their comma.
+    #[inline]
+    fn is_inner_pair(&mut self, stop: Stop) -> bool {
+        let second = self.source.skip_spaces(stop.at + 1);
+        self.source.byte(second) == Some(b'"')
+            && !self.frame().is_object
+            && self.source.byte(stop.at - 1).is_some_and(|before| b" (=".contains(&before))
+    }
+
+    /// `"one " + "two"`, as a program would write it.
+    fn joined_strings(&mut self, start: usize, mut stop: Stop) -> Option<(usize, Value)> {
+        let mut edits = Vec::new();
+        while stop.closed
+            && let plus = self.space(stop.at + 1).at
+            && self.source.byte(plus) == Some(b'+')
+            && let quote = self.space(plus + 1).at
+            && self.source.byte(quote) == Some(b'"')
+        {
+            edits.push(TextEdit::delete(Span::new(stop.at, quote + 1)));
+            stop = self.scan(quote + 1);
+            if edits.len() > MOST_INNER_QUOTES {
+                return None;
+            }
+        }
+        let first = edits.first().filter(|_| stop.closed && self.may_follow(stop.at + 1))?.span;
+        self.report(FaultKind::JoinedStrings, Span::new(start, first.end), false, edits);
+        Some((stop.at + 1, Value::Unreadable))
     }
 
     /// The closers of all open containers, innermost first.
@@ -166,9 +201,12 @@ impl Parser<'_> {
             return Some(path);
         }
         if stop.closed {
-            if self.may_follow(stop.at + 1)
-                || self.source.byte(stop.at + 1) == Some(b'"') && self.starts_entry(stop.at + 1)
-            {
+            if let Some(joined) = self.joined_strings(start, stop) {
+                return Some(joined);
+            }
+            let entry_follows = self.may_follow(stop.at + 1)
+                || self.source.byte(stop.at + 1) == Some(b'"') && self.starts_entry(stop.at + 1);
+            if entry_follows && !self.is_inner_pair(stop) {
                 return None;
             }
             let raw = self.source.slice(Span::new(start + 1, stop.at));

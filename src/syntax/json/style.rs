@@ -1,5 +1,7 @@
 //! How a file is laid out, so that what we add looks as if its author wrote it.
 
+use ropey::Rope;
+
 use crate::syntax::{Document, Fragment, Place};
 use crate::text::Span;
 
@@ -20,19 +22,18 @@ impl Default for Style {
 }
 
 impl Style {
-    pub fn of(document: &Document) -> Self {
-        let text = document.text();
-        let mut style = Self::default();
-        if text.len_lines() > 1 {
-            let end = text.line_to_byte(1);
-            style.line_end = if text.byte(end - 1) == b'\r' {
-                "\r"
-            } else if end > 1 && text.byte(end - 2) == b'\r' {
-                "\r\n"
-            } else {
-                "\n"
-            };
+    /// How the first line ends.
+    pub fn line_end_of(text: &Rope) -> &'static str {
+        let mut backwards = text.bytes_at(text.line_to_byte(1)).reversed();
+        match (backwards.next(), backwards.next()) {
+            (Some(b'\r'), _) => "\r",
+            (Some(b'\n'), Some(b'\r')) => "\r\n",
+            _ => "\n",
         }
+    }
+
+    pub fn of(document: &Document) -> Self {
+        let mut style = Self { line_end: Self::line_end_of(document.text()), ..Self::default() };
         let Some((root, first)) = document.root().and_then(|root| Some((root, root.nth(0)?))) else { return style };
         let margin = line_indent(document, root.span().start);
         let first_on_line = root.all_entries().take(2).find_map(|entry| own_line_indent(document, entry));

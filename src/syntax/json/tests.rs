@@ -66,7 +66,7 @@ proptest! {
         let mut text = ropey::Rope::from(text);
         for keystroke in keystrokes {
             keystroke.on(&text).apply(&mut text, &mut Changes::default());
-            fuzzing::parse(&text.to_string());
+            fuzzing::parse(JSON, &text.to_string());
         }
     }
 

@@ -2,7 +2,7 @@
 
 use ropey::Rope;
 
-use super::parser::{Halt, Patience};
+use super::parser::{FaultBudget, Halt};
 use super::readings::Reading;
 use super::reuse::OldTree;
 use crate::syntax::fault::{Fault, FaultKind};
@@ -14,7 +14,7 @@ const REACH: usize = 200;
 
 /// The tree of `text` with one character read as white space, if that leaves no other fault.
 pub(super) fn read(text: &Rope, old: Option<OldTree>) -> Option<Reading> {
-    let Err(Halt::Faults(first)) = Reading::read(text, old, false, Patience::None) else { return None };
+    let Err(Halt::Faults(first)) = Reading::read(text, old, false, FaultBudget::Zero) else { return None };
     suspects(text, &first).into_iter().find_map(|suspect| without(text, old, suspect))
 }
 
@@ -44,7 +44,7 @@ fn without(text: &Rope, old: Option<OldTree>, suspect: Span) -> Option<Reading> 
     let (mut blanked, mut changes) = (text.clone(), old.map_or_else(Changes::default, |old| old.changes.clone()));
     TextEdit::replace(suspect, " ".repeat(suspect.len())).apply(&mut blanked, &mut changes);
     let old = old.map(|old| OldTree { changes: &changes, ..old });
-    let mut tree = Reading::read(&blanked, old, false, Patience::None).ok().filter(|tree| tree.faults.is_empty())?;
+    let mut tree = Reading::read(&blanked, old, false, FaultBudget::Zero).ok().filter(|tree| tree.faults.is_empty())?;
     let (start, root) = tree.root.as_ref()?;
     if is_in_token(Place::root(root, *start), suspect.start) {
         return None;

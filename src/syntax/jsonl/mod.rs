@@ -1,8 +1,15 @@
-//! The `jsonl` dialect.
+//! JSON Lines: the array of a file's records, one JSON value to a line.
+
+mod damage;
+mod reader;
+mod render;
+#[cfg(test)]
+mod tests;
 
 use ropey::Rope;
 
-use super::{Dialect, Earlier, Tree};
+use super::{Dialect, Document, Earlier, Fragment, JSON, NewEntry, Place, Tree};
+use crate::text::TextEdit;
 
 pub const JSONL: &dyn Dialect = &JsonLines;
 
@@ -21,7 +28,33 @@ impl Dialect for JsonLines {
         &["jsonl", "ndjson"]
     }
 
-    fn read(&self, _: &Rope, _: Option<Earlier>) -> Tree {
-        Tree::default()
+    fn read(&self, text: &Rope, earlier: Option<Earlier>) -> Tree {
+        reader::read(text, earlier)
+    }
+
+    fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {
+        render::set(document, place, value)
+    }
+
+    fn insert(
+        &self,
+        document: &Document,
+        container: Place,
+        after: Option<Place>,
+        entries: &[NewEntry],
+    ) -> Option<TextEdit> {
+        render::insert(document, container, after, entries)
+    }
+
+    fn remove(&self, document: &Document, container: Place, entry: Place) -> Option<TextEdit> {
+        render::remove(document, container, entry)
+    }
+
+    fn rename(&self, document: &Document, member: Place, key: &str) -> Option<TextEdit> {
+        JSON.rename(document, member, key)
+    }
+
+    fn file(&self, value: &Fragment, like: Option<&Document>) -> Option<String> {
+        render::file(value, like)
     }
 }

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| stateward::fuzzing::parse(text));
+libfuzzer_sys::fuzz_target!(|text: &str| stateward::fuzzing::parse_target(text));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| drop(stateward::fuzzing::mend(text)));
+libfuzzer_sys::fuzz_target!(|text: &str| stateward::fuzzing::repair_target(text));

@@ -1,9 +1,7 @@
 //! Closing a file that was cut off: every whole entry stays, and no half value does.
 
-use super::Round;
-use crate::syntax::json::Style;
-use crate::syntax::json::line_indent;
-use crate::syntax::{Document, Place};
+use crate::syntax::json::{Style, line_indent};
+use crate::syntax::{Document, Mend, Place, value_count};
 use crate::text::{Span, TextEdit, count, quoted};
 
 /// The last entry of `container` that is whole or holds something whole.
@@ -16,7 +14,7 @@ fn last_kept(container: Place) -> Option<Place> {
     }
 }
 
-pub(super) fn close(document: &Document, root: Place) -> Round {
+pub(super) fn close(document: &Document, root: Place) -> Mend {
     // An opened container with nothing whole in it goes too: closed, it would claim to be empty.
     let spine: Vec<Place> =
         std::iter::successors(Some(root), |&place| last_kept(place).filter(|_| place.is_cut_off())).collect();
@@ -39,14 +37,13 @@ pub(super) fn close(document: &Document, root: Place) -> Round {
     let list = open.iter().find(|container| container.is_array()).unwrap_or(&root);
     let whole = count(list.entries().filter(|entry| !entry.is_cut_off()).count(), "whole entry", "whole entries");
     let of = list.key().map(|key| format!(" of {}", quoted(key))).unwrap_or_default();
-    let part = last_kept(*list)
-        .filter(|last| last.is_cut_off())
-        .map(|last| format!(" and {} of the next", count(super::values_in(last), "value", "values")));
+    let part =
+        last_kept(*list).filter(|last| last.is_cut_off()).map(|last| format!(" and {} of the next", value_count(last)));
     let halves =
         std::iter::successors(Some(root), |place| place.last_entry()).filter(|place| place.is_cut_off()).count()
             > open.len();
     let dropped = if halves { "drop 1 half-written value and lose" } else { "lose" };
     let risk =
         format!("Close the cut-off file: keep {whole}{of}{}, {dropped} whatever followed", part.unwrap_or_default());
-    Round { edits: vec![TextEdit::replace(Span::new(start, text.len_bytes()), closers)], risks: vec![risk] }
+    Mend { edits: vec![TextEdit::replace(Span::new(start, text.len_bytes()), closers)], risks: vec![risk] }
 }

@@ -1,7 +1,14 @@
 //! Syntax faults: what is wrong, in words, and the edits that mend it.
 
+mod leftovers;
+mod mend;
+
+pub(super) use leftovers::read_past_leftovers;
+pub use mend::{Mend, value_count, values_in};
+
 use smol_str::SmolStr;
 
+use super::Document;
 use crate::text::{Span, TextEdit};
 
 /// One mistake in the text.
@@ -50,6 +57,7 @@ pub enum FaultKind {
     MissingQuote,
     InnerQuotes,
     RawLineBreak,
+    JoinedStrings,
     Placeholder,
     Conflict,
     /// The second half of a merge conflict; the first is reported.
@@ -59,6 +67,8 @@ pub enum FaultKind {
     Prose,
     /// Every quote of the document has a backslash before it.
     Escaped,
+    /// The document is the content of a JSON string.
+    InsideString,
     WrittenTwice,
     TwoDocuments,
     Appended,
@@ -67,6 +77,21 @@ pub enum FaultKind {
     CutOff,
     Blank,
     NotJson,
+    SharedLine,
+    CommaAfterRecord,
+    TextAfterRecord,
+    SpreadRecord,
+    ArrayOfRecords,
+    UnfinishedRecord,
+    TornRecord,
+    CutRecord,
+    StrayLine,
+    LineNumbers,
+    LiteralLineBreaks,
+    /// A tool's word that it shows only a part of the file.
+    Notice,
+    EditMarker,
+    PatchSigns,
     TooDeep,
     TooLarge,
     /// Any other limit was passed.
@@ -123,6 +148,7 @@ impl FaultKind {
             MissingQuote => ("This string has no closing quote", "Add the closing quote"),
             InnerQuotes => ("The quotes inside this string are not escaped", "Escape the inner quotes"),
             RawLineBreak => ("This string runs over a line break, which must be written \\n", "Escape the line breaks"),
+            JoinedStrings => ("JSON cannot join strings with a plus", "Join the strings into one"),
             Placeholder => (
                 "This placeholder stands for entries that were not written; they may be lost",
                 "Drop the placeholder; the entries it stood for stay lost",
@@ -137,18 +163,54 @@ impl FaultKind {
             Escaped => {
                 ("The whole document is escaped as if inside a string; it was encoded twice", "Decode the document")
             }
+            InsideString => (
+                "The whole document is inside a JSON string; it was encoded twice",
+                "Decode the document, which was saved as a JSON string",
+            ),
             WrittenTwice => ("The same document was written twice", "Remove the second copy"),
             TwoDocuments => {
                 ("A second, different document follows the first; it was probably appended instead of replacing it", "")
             }
             Appended => ("This value follows the end of the document; it was probably meant to go inside", ""),
-            StaleTail => {
-                ("Text follows the end of the document; a shorter write probably left the tail of an older one", "")
-            }
+            StaleTail => (
+                "Text follows the end of the document: the tail of an older, longer one, or entries added in the wrong place",
+                "",
+            ),
             CutInString => ("The file ends inside a string; the write was probably cut off", ""),
             CutOff => ("The file ends before the document does; the write was probably cut off", ""),
             Blank => ("The file holds no document: it is empty, or only white space and NUL bytes", ""),
             NotJson => ("The file holds no JSON document", ""),
+            SharedLine => {
+                ("A second record starts on this line; each needs a line of its own", "Put each record on its own line")
+            }
+            CommaAfterRecord => {
+                ("Trailing comma: JSON Lines has none between its records", "Remove the trailing comma")
+            }
+            TextAfterRecord => {
+                ("Text follows the record on this line", "Move what follows the record to the next line")
+            }
+            SpreadRecord => ("This record runs over several lines; each must be on one", "Put the record on one line"),
+            ArrayOfRecords => (
+                "This array runs over several lines; JSON Lines has one record on each line and no array around them",
+                "",
+            ),
+            UnfinishedRecord => ("The line ends before its record does", "Close the record after its last whole value"),
+            TornRecord => {
+                ("Only a part of this record was written", "Drop the half-written record and keep the others")
+            }
+            CutRecord => (
+                "The file ends inside this record; the write was probably cut off",
+                "Drop the cut-off last line and keep the records before it",
+            ),
+            StrayLine => ("This line holds no JSON record", "Drop the line and keep the records"),
+            LineNumbers => ("The lines start with their numbers, as a tool showed them", "Remove the line numbers"),
+            LiteralLineBreaks => ("Line breaks were written as a backslash and an n", "Write real line breaks"),
+            Notice => (
+                "A tool's notice was saved with the text; the tool had cut off or left out a part of the file",
+                "Drop the tool's notice; what the tool left out stays lost",
+            ),
+            EditMarker => ("An edit tool's marker was left in the file", "Drop the marker and keep the text around it"),
+            PatchSigns => ("These lines start with the plus sign of a patch", "Remove the plus signs"),
             TooDeep => ("The document is nested more than 256 levels deep, so it is not checked", ""),
             PastLimit => ("The document expands past the limit, so it is not checked", ""),
             Described(remedy) => ("The text cannot be read here", remedy),
@@ -177,6 +239,28 @@ impl FaultKind {
             StaleTail | CutOff | CutInString => 2,
             _ => 0,
         }
+    }
+
+    /// Whether it is about a bracket, a comma or a colon.
+    pub fn is_punctuation(self) -> bool {
+        self.bracket_cost() > 0
+            || matches!(self, Self::TrailingComma | Self::MissingComma | Self::ExtraComma | Self::MissingColon)
+    }
+
+    pub fn is_conflict(self) -> bool {
+        matches!(self, Self::Conflict | Self::ConflictEnd)
+    }
+
+    /// Whether a tool put it into the text, whatever the dialect.
+    pub fn is_leftover(self) -> bool {
+        matches!(self, Self::LineNumbers | Self::LiteralLineBreaks | Self::Notice | Self::EditMarker | Self::PatchSigns)
+    }
+
+    /// Whether a part of the file is gone where it stands, which an earlier version may still have.
+    pub fn is_gap(self) -> bool {
+        use FaultKind::*;
+        self.is_cut()
+            || matches!(self, Placeholder | NulHole | MissingValue | Notice | UnfinishedRecord | TornRecord | CutRecord)
     }
 
     pub fn is_limit(self) -> bool {
@@ -208,6 +292,34 @@ impl Fault {
         self.span = to(self.span);
         self.edits.iter_mut().for_each(|edit| edit.span = to(edit.span));
         self
+    }
+
+    /// Whether its edits drop no text and move no string's end. The reading of such a string may well be
+    /// right, and good enough to check the rest by, but nothing proves it.
+    pub fn is_safe_to_mend(&self) -> bool {
+        use FaultKind::*;
+        self.certain && !matches!(self.kind, MissingQuote | InnerQuotes | RawLineBreak | Prose)
+    }
+
+    /// The title of its edits where they are not safe.
+    pub fn risk(&self) -> String {
+        let names_its_loss = self.kind.is_gap() || self.kind.is_leftover() || self.kind == FaultKind::StrayLine;
+        format!("{}{}", self.kind.remedy(), if names_its_loss { "" } else { " (a guess)" })
+    }
+
+    /// Whether another fault of punctuation is at most a token away, so that one slip may have caused both.
+    pub fn has_neighbour_in(&self, document: &Document) -> bool {
+        let faults = document.faults();
+        let index = faults.partition_point(|fault| fault.span.start < self.span.start);
+        let is_near = |other: &Fault| {
+            let (first, second) = (self.span.min(other.span), self.span.max(other.span));
+            let between = document.text().bytes_at(first.end).take(second.start.saturating_sub(first.end));
+            between.filter(|byte| !byte.is_ascii_whitespace()).nth(1).is_none()
+        };
+        faults[index.saturating_sub(1)..]
+            .iter()
+            .take(3)
+            .any(|other| other != self && other.kind.is_punctuation() && is_near(other))
     }
 
     pub(super) fn may_hide_entries(&self) -> bool {
