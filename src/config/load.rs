@@ -10,6 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Config, Ignore, Level, Problem};
+use crate::entries::Declaration;
 use crate::finding::{Code, Finding, nearest};
 use crate::formats::{self, Format, Glob, Manifest};
 use crate::schema::{Schema, SchemaError};
@@ -114,7 +115,8 @@ impl Loader<'_> {
             .collect();
         // A format with a mistake is off, but naming it elsewhere is no second mistake.
         let mut kinds: Vec<String> = self.config.formats().map(|format| format.kind().into()).collect();
-        for manifest in written.format {
+        for mut manifest in written.format {
+            manifest.more_files = written.files.get(manifest.kind.get_ref().as_str()).cloned().unwrap_or_default();
             kinds.push(manifest.kind.get_ref().clone());
             codes.extend(manifest.rules.codes().map(|code| code.to_string()));
             self.add_format(manifest);
@@ -149,6 +151,7 @@ impl Loader<'_> {
     fn add_format(&mut self, manifest: Manifest) {
         let (kind, folder) = (manifest.kind.get_ref(), self.config.folder.clone());
         let stays_inside = |path: &Path| normalize(&folder.join(path)).starts_with(&folder);
+        let is_noun = |noun: &str| manifest.entries.iter().any(|kind| kind.noun == noun);
         let mistake = match () {
             () if self.config.format(kind).is_some() => format!("The kind {} exists already", quoted(kind)),
             () if !is_name(kind) => "A kind is made of letters, digits, '-' and '_'".into(),
@@ -164,6 +167,10 @@ impl Loader<'_> {
                 "'create' leaves the project".into()
             }
             () if let Some(mistake) = manifest.rules.codes().find_map(unfit_code) => mistake,
+            () if let Some(mistake) = Declaration::mistake(&manifest.entries) => mistake,
+            () if let Some(count) = manifest.merge.counts.iter().find(|count| !is_noun(&count.of)) => {
+                format!("A count is of {}, which no [[format.entries]] has as its noun", quoted(&count.of))
+            }
             () => String::new(),
         };
         if !mistake.is_empty() {
@@ -176,24 +183,28 @@ impl Loader<'_> {
             let name = quoted(&file.get_ref().to_string_lossy());
             return self.report(file.span(), &format!("The file {name} {OUTSIDE}"));
         }
+        let schema = match &manifest.schema {
+            Some(name) if let Some(schema) = self.load_schema(name) => Some(|| schema),
+            Some(_) => return,
+            None => None,
+        };
+        self.config.formats.push(Arc::new(Format::new(manifest, Some(folder), schema, formats::NO_CODE)));
+    }
+
+    /// The schema that a manifest names. If there is none, the mistake is reported.
+    fn load_schema(&mut self, name: &Spanned<PathBuf>) -> Option<Schema> {
         let sources = RefCell::new(Vec::new());
         let read = |path: &Path| {
             sources.borrow_mut().push(path.to_owned());
             self.read_schema(path)
         };
-        let loaded = Schema::load(&normalize(&folder.join(manifest.schema.get_ref())), &read)
+        let loaded = Schema::load(&normalize(&self.config.folder.join(name.get_ref())), &read)
             .and_then(|schema| schema.verify().map(|()| schema));
         self.config.sources.extend(sources.take());
-        if let Some(mistake) = loaded.iter().flat_map(Schema::codes).find_map(|code| unfit_code(Code::declared(&code)))
-        {
-            return self.report(manifest.schema.span(), &mistake);
-        }
-        match loaded {
-            Ok(schema) => {
-                self.config.formats.push(Arc::new(Format::new(manifest, Some(folder), || schema, formats::NO_CODE)))
-            }
-            Err(error) => self.report_schema(error, manifest.schema.span()),
-        }
+        let schema = loaded.map_err(|error| self.report_schema(error, name.span())).ok()?;
+        let mistake = schema.codes().find_map(|code| unfit_code(Code::declared(&code)));
+        mistake.iter().for_each(|mistake| self.report(name.span(), mistake));
+        mistake.is_none().then_some(schema)
     }
 
     fn read_schema(&self, path: &Path) -> Result<serde_json::Value, SchemaError> {

@@ -8,7 +8,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use crate::finding::{Finding, Severity};
+use crate::entries::Level;
+use crate::finding::Finding;
 use crate::formats::{self, Format, Glob};
 use crate::syntax::Document;
 use crate::workspace::relative_text;
@@ -34,15 +35,6 @@ pub struct Problem {
     pub path: PathBuf,
     pub document: Document,
     pub finding: Finding,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Error,
-    Warning,
-    Info,
-    Off,
 }
 
 /// Silences the findings that match all of the parts it has.
@@ -122,7 +114,7 @@ impl Config {
         Subject {
             path: path.into(),
             project: project.into(),
-            format: format.clone(),
+            format: format.for_file(path),
             config: self.clone(),
             has_shared_name,
         }
@@ -140,13 +132,9 @@ impl Config {
             .filter(|ignore| ignore.files.is_empty() || ignore.files.iter().any(|glob| glob.matches(&relative)))
             .collect();
         findings.retain_mut(|finding| {
-            finding.severity = match self.levels.get(finding.code.as_str()) {
-                Some(Level::Off) => return false,
-                Some(Level::Error) => Severity::Error,
-                Some(Level::Warning) => Severity::Warning,
-                Some(Level::Info) => Severity::Info,
-                None => finding.severity,
-            };
+            let level = self.levels.get(finding.code.as_str());
+            let Some(severity) = level.map_or(Some(finding.severity), |level| level.severity()) else { return false };
+            finding.severity = severity;
             !ignores.iter().any(|ignore| ignore.covers(finding, document))
         });
     }

@@ -8,30 +8,77 @@ use serde_json::Value;
 
 use super::Behaviour;
 use super::manifest::{Glob, Manifest, SharedName};
-use crate::finding::{Code, Finding, Severity};
-use crate::rules::{Check, duplicate_keys};
+use super::neighbours::Known;
+use crate::entries::{Declaration, Index, Kept};
+use crate::finding::{Finding, Severity};
+use crate::rules::{Check, Queries, Remembered, duplicate_keys, of_entries};
 use crate::schema::Schema;
-use crate::syntax::{Dialect, Document, FaultKind, JSON};
+use crate::syntax::{Dialect, Document, FaultKind, JSON, dialect_by_extension};
 use crate::workspace::{Memory, relative_text};
 
 type LazySchema = LazyLock<Arc<Schema>, Box<dyn FnOnce() -> Arc<Schema> + Send>>;
 
+/// Cloning one is cheap, and the clone shares what it remembers.
+#[derive(Clone)]
 pub struct Format {
-    pub manifest: Manifest,
+    pub manifest: Arc<Manifest>,
     /// The folder that a project's own globs start from. Built-in ones start from any folder.
     anchor: Option<PathBuf>,
-    schema: LazySchema,
+    dialect: &'static dyn Dialect,
+    schema: Arc<LazySchema>,
     behaviour: &'static dyn Behaviour,
+    pub(super) entries: Arc<Declaration>,
+    /// Those of a project's own format, which may have a slip of the pen.
+    queries: Option<Arc<Queries>>,
+    pub(super) remembered: Arc<Remembered>,
+    pub(super) known: Arc<Known>,
 }
 
 impl Format {
+    /// Without a schema, any value is allowed.
     pub fn new(
-        manifest: Manifest,
+        mut manifest: Manifest,
         anchor: Option<PathBuf>,
-        schema: impl FnOnce() -> Schema + Send + 'static,
+        schema: Option<impl FnOnce() -> Schema + Send + 'static>,
         behaviour: &'static dyn Behaviour,
     ) -> Self {
-        Self { manifest, anchor, schema: LazyLock::new(Box::new(|| Arc::new(schema()))), behaviour }
+        let mut kinds = std::mem::take(&mut manifest.entries);
+        Kept::declare(std::mem::take(&mut manifest.rules.kept), &mut kinds);
+        let entries = Declaration::new(kinds);
+        let first_name = manifest.create.as_deref().or(manifest.globs().next().map(Glob::as_str)).unwrap_or_default();
+        let by_name = dialect_by_extension(Path::new(first_name));
+        let anything = || Schema::load(Path::new("any.json"), &|_| Ok(serde_json::json!({}))).expect("it is a schema");
+        Self {
+            dialect: behaviour.dialect().or(manifest.syntax.map(|syntax| syntax.0)).unwrap_or(by_name),
+            schema: Arc::new(LazyLock::new(Box::new(move || Arc::new(schema.map_or_else(anything, |load| load()))))),
+            queries: anchor.is_some().then(|| Queries::of(&entries, manifest.rules.queries()).into()),
+            entries: entries.into(),
+            manifest: manifest.into(),
+            anchor,
+            behaviour,
+            remembered: Arc::default(),
+            known: Arc::default(),
+        }
+    }
+
+    /// This format as it reads the file at `path`.
+    pub fn for_file(self: &Arc<Self>, path: &Path) -> Arc<Self> {
+        let dialect = self.dialect_of(path);
+        if dialect == self.dialect { self.clone() } else { Arc::new(Self { dialect, ..Self::clone(self) }) }
+    }
+
+    /// Where the format names no dialect, one of its globs may match files of several.
+    pub(super) fn dialect_of(&self, path: &Path) -> &'static dyn Dialect {
+        let by_extension = dialect_by_extension(path);
+        let is_named = self.behaviour.dialect().is_some() || self.manifest.syntax.is_some();
+        // A file that is only said to be of a built-in kind, such as a temporary copy, may have any name.
+        let says_nothing = by_extension == JSON && self.anchor.is_none();
+        if is_named || says_nothing { self.dialect } else { by_extension }
+    }
+
+    /// Its kinds of entry, with those that `rules.kept` declares.
+    pub fn entries(&self) -> &Declaration {
+        &self.entries
     }
 
     pub fn kind(&self) -> &str {
@@ -52,7 +99,7 @@ impl Format {
 
     /// How its files are read.
     pub fn dialect(&self) -> &'static dyn Dialect {
-        self.behaviour.dialect().unwrap_or(JSON)
+        self.dialect
     }
 
     pub fn anchor(&self) -> Option<&Path> {
@@ -73,7 +120,11 @@ impl Format {
     pub fn project_of<'p>(&self, path: &'p Path) -> Option<(&'p Path, bool)> {
         let own = self.start_of(&self.manifest.files, path).map(|project| (project, true));
         let found = own.or_else(|| Some((self.start_of(&self.manifest.shared_name.as_ref()?.files, path)?, false)));
-        found.filter(|_| self.start_of(&self.manifest.exclude, path).is_none())
+        found.filter(|_| !self.excludes(path))
+    }
+
+    pub(super) fn excludes(&self, path: &Path) -> bool {
+        self.start_of(&self.manifest.exclude, path).is_some()
     }
 
     /// Whether a file under a shared name is of this format.
@@ -103,24 +154,51 @@ impl Format {
     /// Runs the schema and every rule.
     pub fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
         let (schema, root) = (self.schema(), check.root);
-        if !root.is_container() {
-            return schema.check(root, findings);
-        }
-        let mut declared = Vec::new();
-        self.manifest.rules.check(check, &mut declared);
         schema.check(root, findings);
+        if !root.is_container() {
+            // Where the schema has faulted the root, its fix brings the last good version back.
+            return findings
+                .extend(findings.is_empty().then(|| self.check_against_earlier(check)).into_iter().flatten());
+        }
+        let mut declared = self.check_entries(check);
+        self.manifest.rules.check(check, &mut declared);
         // A value that the schema has faulted is not faulted again by a rule that builds on it.
         let faulted: foldhash::HashSet<_> =
-            findings.iter().filter(|finding| finding.missing.is_none()).map(|finding| finding.span).collect();
-        let builds_on_fault = |finding: &Finding| {
-            faulted.contains(&finding.span)
-                || finding.related.iter().any(|other| other.file.is_none() && faulted.contains(&other.span))
-        };
-        findings.extend(
-            declared.into_iter().filter(|finding| finding.code == Code::ENTRIES_LOST || !builds_on_fault(finding)),
-        );
+            findings.iter().map(|finding| (finding.span, finding.missing.clone())).collect();
+        declared.retain(|finding| {
+            let mut others = finding.related.iter().filter(|other| other.file.is_none());
+            !faulted.contains(&(finding.span, finding.missing.clone()))
+                && !others.any(|other| faulted.contains(&(other.span, None)))
+        });
+        let losses = self.check_against_earlier(check);
+        // What is missing or lost has its own finding, and is no slip in the configuration.
+        if let Some(queries) = self.queries.as_ref().filter(|_| losses.is_empty() && findings.is_empty()) {
+            declared.extend(queries.check(&self.entries, check));
+        }
+        findings.extend(declared.into_iter().chain(losses));
         duplicate_keys(check.root, findings);
         self.behaviour.check(check, findings);
+    }
+
+    fn check_entries(&self, check: &Check) -> Vec<Finding> {
+        if !of_entries::applies(&self.entries) {
+            return Vec::new();
+        }
+        if self.entries.is_file_per_entry() {
+            return self.check_among_neighbours(check);
+        }
+        self.remembered.get(Index::digest(&self.entries, check.document), check.root, || {
+            let index = Index::of(&self.entries, check.document);
+            of_entries::findings(&index, true).into_iter().map(|(_, finding)| finding).collect()
+        })
+    }
+
+    fn check_against_earlier(&self, check: &Check) -> Vec<Finding> {
+        if !self.entries.guards_losses() {
+            return Vec::new();
+        }
+        let earlier = check.workspace.earlier(check.path, self.dialect);
+        self.loss_findings(check.path, check.project, Some(check.document), &earlier, check.workspace)
     }
 
     /// The errors of `document` but for its syntax, judged alone and whatever a project has configured.

@@ -6,7 +6,11 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::progress::{Highlight, Progress};
-use crate::rules::{Declared, Paths};
+use crate::entries::{Kind, MergeFields, Paths};
+use crate::rules::Declared;
+use crate::syntax::{DIALECTS, Dialect, dialect_named};
+use crate::text::{join_some, quoted};
+use crate::workspace::fold_case;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -14,14 +18,24 @@ pub struct Manifest {
     pub kind: Spanned<String>,
     /// The name under which `init` and `status` group several kinds.
     pub workflow: Option<String>,
+    /// A sentence on the workflow, for those who choose one to start.
+    pub description: Option<String>,
     #[serde(default)]
     pub files: Vec<Glob>,
+    /// What `[files]` adds to a project's own format.
+    #[serde(skip)]
+    pub more_files: Vec<Glob>,
     #[serde(default)]
     pub exclude: Vec<Glob>,
     pub shared_name: Option<SharedName>,
     /// Where `init` puts the file, if no item of `files` says.
     pub create: Option<String>,
-    pub schema: Spanned<PathBuf>,
+    /// How its files are read, whatever their extension.
+    pub syntax: Option<Syntax>,
+    pub schema: Option<Spanned<PathBuf>>,
+    /// False where the workflow deletes or archives the file as a matter of course.
+    #[serde(default = "yes")]
+    pub deletion_is_loss: bool,
     /// Whether the file must exist while its folder does.
     #[serde(default)]
     pub required: bool,
@@ -42,6 +56,31 @@ pub struct Manifest {
     pub highlights: Vec<Highlight>,
     #[serde(default)]
     pub rules: Declared,
+    /// The format takes these for its declaration: see [`super::Format::entries`].
+    #[serde(default)]
+    pub entries: Vec<Kind>,
+    #[serde(default)]
+    pub merge: MergeFields,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// A dialect, by its name.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Syntax(pub &'static dyn Dialect);
+
+impl TryFrom<String> for Syntax {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let known = || join_some(DIALECTS.iter().map(|dialect| quoted(dialect.name())), "or", DIALECTS.len());
+        dialect_named(&name)
+            .map(Self)
+            .ok_or_else(|| format!("there is no syntax {}; expected {}", quoted(&name), known()))
+    }
 }
 
 impl Manifest {
@@ -90,13 +129,14 @@ impl Glob {
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        fast_glob::glob_match(&self.0, path)
+        fast_glob::glob_match(&*fold_case(&self.0), &*fold_case(path))
     }
 
     /// A quick test on the file's name alone, which most files fail.
     pub fn may_match_name(&self, name: &str) -> bool {
         let last = self.0.rsplit('/').next().unwrap_or_default();
-        last.matches('{').count() != last.matches('}').count() || fast_glob::glob_match(last, name)
+        last.matches('{').count() != last.matches('}').count()
+            || fast_glob::glob_match(&*fold_case(last), &*fold_case(name))
     }
 
     /// The path, if there is no wildcard in it.

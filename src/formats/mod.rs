@@ -11,13 +11,17 @@ mod community;
 mod format;
 mod framework;
 mod gsd;
+mod losses;
 mod manifest;
+mod neighbours;
 mod progress;
 mod workflow;
 
 pub use community::taskmaster;
 pub use format::Format;
+pub use losses::Loss;
 pub use manifest::{Glob, Manifest};
+pub use neighbours::Neighbours;
 pub use workflow::{Behaviour, Beside, Briefing, Carried, Command, Link, NO_CODE, Overwrite, Plan, Refusal, Work};
 
 use std::path::Path;
@@ -55,9 +59,11 @@ impl Workflow {
         manifests.format.into_iter().map(move |manifest| {
             let behaviour = self.behaviours.iter().find(|(kind, _)| kind == manifest.kind.get_ref());
             let behaviour = behaviour.map_or(NO_CODE, |(_, behaviour)| *behaviour);
-            let name = manifest.schema.get_ref().clone();
+            let name = manifest.schema.as_ref().map(|name| name.get_ref().clone());
             // A schema is compiled when its first file is checked, which keeps a single check quick.
-            let schema = move || Schema::load(&name, &|path| self.schema(path)).expect("built-in schemas are tested");
+            let schema = name.map(|name| {
+                move || Schema::load(&name, &|path| self.schema(path)).expect("built-in schemas are tested")
+            });
             Arc::new(Format::new(manifest, None, schema, behaviour))
         })
     }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::rules::Paths;
+use crate::entries::Paths;
 use crate::syntax::Place;
 use crate::text::printable;
 
@@ -22,14 +22,22 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn describe(&self, root: Place) -> Option<String> {
+    /// How many entries are done, and how many there are.
+    pub fn count(&self, root: Place) -> (usize, usize) {
         let entries = self.entries.select(root).places;
         let is_done = |entry: &&Place| {
             self.fields.iter().filter_map(|field| entry.get(field)).any(|value| self.done.contains(&value.to_json()))
         };
-        (!entries.is_empty()).then(|| {
-            format!("{} of {} {}", entries.iter().filter(is_done).count(), entries.len(), printable(&self.noun))
-        })
+        (entries.iter().filter(is_done).count(), entries.len())
+    }
+
+    pub fn noun(&self) -> &str {
+        &self.noun
+    }
+
+    pub fn describe(&self, root: Place) -> Option<String> {
+        let (done, total) = self.count(root);
+        (total > 0).then(|| format!("{done} of {total} {}", printable(self.noun())))
     }
 }
 
@@ -42,19 +50,28 @@ pub struct Highlight {
 }
 
 impl Highlight {
-    /// One line, unless no value says anything.
-    pub fn describe(&self, root: Place) -> Option<String> {
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// The values that say anything, as text.
+    pub fn values(&self, root: Place) -> Vec<String> {
         let text = |value: Place| match value.as_id() {
             Some(text) => Some(text.to_owned()).filter(|text| !text.is_empty()),
             None => Some(value.to_json()).filter(|json| !json.is_null()).map(|json| json.to_string()),
         };
+        self.values.select(root).places.into_iter().filter_map(text).collect()
+    }
+
+    /// One line, unless no value says anything.
+    pub fn describe(&self, root: Place) -> Option<String> {
         let short = |text: String| match text.char_indices().nth(MOST_CHARACTERS) {
             Some((cut, _)) => format!("{}…", &text[..cut]),
             None => text,
         };
-        let mut values = self.values.select(root).places.into_iter().filter_map(text);
+        let mut values = self.values(root).into_iter();
         let mut shown: Vec<String> = values.by_ref().take(MOST_VALUES).map(short).collect();
         shown.extend(Some(values.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
-        (!shown.is_empty()).then(|| printable(&format!("{}: {}", self.label, shown.join("; "))).into())
+        (!shown.is_empty()).then(|| printable(&format!("{}: {}", self.label(), shown.join("; "))).into())
     }
 }

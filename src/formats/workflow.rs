@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::Value;
 
+use crate::entries::Entry;
 use crate::finding::{Action, Change, Finding, Fix, Safety};
 use crate::rules::{Check, Rule};
 use crate::syntax::{Dialect, Document, Place};
@@ -46,6 +47,11 @@ pub trait Behaviour: Sync {
 
     /// The rules that need code. They see the findings so far, and may put a better one in place of one.
     fn check(&self, _check: &Check, _findings: &mut Vec<Finding>) {}
+
+    /// Whether an entry that the declaration counts as lost is not. `now` is none for a file that is gone.
+    fn excuses_loss(&self, _path: &Path, _workspace: &dyn Workspace, _lost: Entry, _now: Option<&Document>) -> bool {
+        false
+    }
 
     /// The references that the declared entries do not cover.
     fn links(&self, _check: &Check) -> Vec<Link> {

@@ -40,9 +40,7 @@ impl LastGood {
             changed_shape
                 || !subject
                     .format
-                    .manifest
-                    .rules
-                    .against(new, &Version { document: good.clone(), origin: ORIGIN.into() })
+                    .loss_findings_against(new, Version { document: good.clone(), origin: ORIGIN.into() })
                     .is_empty()
         };
         let memory = match (known, sound) {

@@ -10,24 +10,16 @@ use super::git::{Cause, GitError, Move, Position, Repository};
 use super::store::{Record, Reference, Shelf, Source, Store, StoreError, VersionId};
 use super::{Disk, read};
 use crate::config::Subject;
+pub use crate::formats::Loss;
 use crate::syntax::Document;
 use crate::workspace::{Baseline, Counted, File, Memory, Version, Workspace};
 
-pub struct Loss {
-    pub key: String,
-    pub name: String,
-}
-
 /// What `now` lacks of the baselines. Nothing is known of a file that cannot be read.
-pub fn losses(subject: &Subject, now: &File, baselines: &[Baseline], _workspace: &dyn Workspace) -> Vec<Loss> {
-    let Some(now) = now.document() else { return Vec::new() };
-    let of = |baseline: &Baseline| {
-        let found =
-            subject.format.manifest.rules.against(now, &Version { origin: String::new(), ..baseline.version.clone() });
-        let keys = found.into_iter().map(|finding| finding.message.to_string());
-        keys.filter(|key| baseline.counts(key)).map(|key| Loss { name: key.clone(), key }).collect::<Vec<_>>()
-    };
-    baselines.iter().flat_map(of).collect()
+pub fn losses(subject: &Subject, now: &File, baselines: &[Baseline], workspace: &dyn Workspace) -> Vec<Loss> {
+    if now.document().is_none() && !matches!(now, File::Missing) {
+        return Vec::new();
+    }
+    subject.format.losses(&subject.path, &subject.project, now.document(), baselines, workspace)
 }
 
 fn keys(losses: Vec<Loss>) -> BTreeSet<String> {

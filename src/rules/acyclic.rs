@@ -37,6 +37,10 @@ pub(super) struct Acyclic {
 }
 
 impl Acyclic {
+    pub fn queries(&self) -> [Paths; 2] {
+        [&self.id, &self.depends_on].map(|query| query.within(&self.entries.within(&self.within)))
+    }
+
     pub fn check(&self, check: &Check) -> Vec<Finding> {
         let entries = self.entries.within(&self.within);
         let digest = self.id.within(&entries).digest(check.root)
@@ -64,56 +68,23 @@ impl Acyclic {
 }
 
 /// A finding for each circle in a graph, given as each node's edges and where they are written.
-/// Circles that share a node count as one. The search keeps its own stack, since a chain may be very long.
 pub fn circles(edges: &[Vec<(usize, Place)>], name: impl Fn(usize) -> String, severity: Severity) -> Vec<Finding> {
-    #[derive(Clone, Copy)]
-    enum Visit {
-        New,
-        OnPath(usize),
-        Done,
-    }
-    let (mut visits, mut findings) = (vec![Visit::New; edges.len()], Vec::new());
-    for start in 0..edges.len() {
-        if !matches!(visits[start], Visit::New) {
-            continue;
-        }
-        visits[start] = Visit::OnPath(0);
-        // Each node on the path and its next edge. The first `reported` of them end in a known circle.
-        let (mut path, mut reported) = (vec![(start, 0)], 0);
-        while let Some((node, next)) = path.last_mut() {
-            let Some(&(target, written)) = edges[*node].get(*next) else {
-                visits[*node] = Visit::Done;
-                path.pop();
-                reported = reported.min(path.len());
-                continue;
-            };
-            *next += 1;
-            match visits[target] {
-                Visit::New => {
-                    visits[target] = Visit::OnPath(path.len());
-                    path.push((target, 0));
-                }
-                Visit::OnPath(first) if first >= reported => {
-                    reported = path.len();
-                    let circle = &path[first..];
-                    let mut names: Vec<String> =
-                        circle.iter().take(MOST_NAMED).map(|&(node, _)| quoted(&name(node))).collect();
-                    names.extend((circle.len() > MOST_NAMED).then(|| format!("{} more", circle.len() - MOST_NAMED)));
-                    let finding =
-                        |message: String| Finding::new(Code::DEPENDENCY_CYCLE, severity, written.mark(), message);
-                    findings.push(match circle {
-                        [(node, next), _, ..] => finding(format!(
-                            "These depend on each other in a circle: {} → {}",
-                            names.join(" → "),
-                            names[0]
-                        ))
-                        .related(edges[*node][next - 1].1.mark(), "The circle starts here"),
-                        _ => finding(format!("{} depends on itself", names[0])),
-                    });
-                }
-                Visit::OnPath(_) | Visit::Done => {}
-            }
-        }
-    }
-    findings
+    let from = |node: usize| edges[node].iter().map(move |&(target, written)| (target, (node, written)));
+    let finding = |edges: Vec<(usize, Place)>| {
+        let finding = circle(edges.iter().map(|&(node, _)| name(node)), edges.last()?.1, severity);
+        Some(if edges.len() > 1 { finding.related(edges[0].1.mark(), "The circle starts here") } else { finding })
+    };
+    crate::entries::circles(edges.len(), from).into_iter().filter_map(finding).collect()
+}
+
+/// The finding for a circle through `names`, at the dependency that closes it.
+pub(super) fn circle(names: impl ExactSizeIterator<Item = String>, closing: Place, severity: Severity) -> Finding {
+    let length = names.len();
+    let mut names: Vec<String> = names.take(MOST_NAMED).map(|name| quoted(&name)).collect();
+    names.extend((length > MOST_NAMED).then(|| format!("{} more", length - MOST_NAMED)));
+    let message = match length {
+        1 => format!("{} depends on itself", names[0]),
+        _ => format!("These depend on each other in a circle: {} → {}", names.join(" → "), names[0]),
+    };
+    Finding::new(Code::DEPENDENCY_CYCLE, severity, closing.mark(), message)
 }

@@ -43,8 +43,8 @@ const DEFAULT_CODE: Code = Code::VALUE_MISMATCH;
 #[serde(deny_unknown_fields)]
 pub(super) struct Equal {
     #[serde(default = "Paths::root")]
-    within: Paths,
-    values: Paths,
+    pub within: Paths,
+    pub values: Paths,
     pub code: Option<Code>,
     #[serde(default = "super::warning")]
     severity: Severity,

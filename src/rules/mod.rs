@@ -3,12 +3,13 @@
 mod acyclic;
 mod common;
 mod equal;
-mod kept;
+pub mod lost;
+pub mod of_entries;
 mod ordered;
 mod references;
 mod remembered;
-mod selector;
 mod unique;
+mod unmatched;
 
 pub use acyclic::circles;
 pub use common::duplicate_keys;
@@ -16,8 +17,10 @@ pub use references::References;
 #[cfg(test)]
 pub use remembered::IS_FORGETFUL;
 pub use remembered::Remembered;
-pub use selector::{Paths, Selection};
 pub use unique::Unique;
+pub use unmatched::Queries;
+
+pub use crate::entries::{Paths, Selection};
 
 use std::path::Path;
 
@@ -28,8 +31,16 @@ use crate::syntax::{Document, Place};
 use crate::workspace::Workspace;
 
 /// The rules of this folder. Each workflow's folder lists its own.
-pub const SHARED: &[&[Rule]] =
-    &[common::RULES, unique::RULES, references::RULES, acyclic::RULES, ordered::RULES, equal::RULES, kept::RULES];
+pub const SHARED: &[&[Rule]] = &[
+    common::RULES,
+    unique::RULES,
+    references::RULES,
+    acyclic::RULES,
+    ordered::RULES,
+    equal::RULES,
+    lost::RULES,
+    unmatched::RULES,
+];
 
 /// A code, explained. The examples are run by the tests and shown by `explain` and the rule reference.
 pub struct Rule {
@@ -85,7 +96,8 @@ pub struct Declared {
     ordered: Vec<ordered::Ordered>,
     rising: Vec<ordered::Rising>,
     equal: Vec<equal::Equal>,
-    kept: Vec<kept::Kept>,
+    /// The format takes these for a declaration of entries.
+    pub kept: Vec<crate::entries::Kept>,
 }
 
 impl Declared {
@@ -95,18 +107,26 @@ impl Declared {
         findings.extend(self.acyclic.iter().flat_map(|rule| rule.check(check)));
         findings.extend(self.ordered.iter().flat_map(|rule| rule.check(check)));
         findings.extend(self.equal.iter().flat_map(|rule| rule.check(check)));
-        if !(self.kept.is_empty() && self.rising.is_empty())
+        if !self.rising.is_empty()
             && let Some(previous) = check.workspace.previous(check.path, check.document.dialect())
         {
-            findings.extend(self.against(check.document, &previous));
+            findings.extend(self.rising.iter().flat_map(|rule| rule.check(check.document, &previous)));
         }
     }
 
-    /// What `document` has lost of `previous`.
-    pub fn against(&self, document: &Document, previous: &crate::workspace::Version) -> Vec<Finding> {
-        let (Some(root), Some(before)) = (document.root(), previous.document.sound_root()) else { return Vec::new() };
-        let lost = self.kept.iter().flat_map(|rule| rule.check(root, before, previous));
-        lost.chain(self.rising.iter().flat_map(|rule| rule.check(root, before, &previous.origin))).collect()
+    /// The queries that these rules run on the file itself, each from its root.
+    pub fn queries(&self) -> impl Iterator<Item = Paths> {
+        let unique = self.unique.iter().map(|rule| rule.values.within(&rule.within));
+        let references = self.references.iter().flat_map(References::queries);
+        let acyclic = self.acyclic.iter().flat_map(acyclic::Acyclic::queries);
+        let ordered = self.ordered.iter().map(|rule| rule.values.within(&rule.within));
+        let equal = self.equal.iter().map(|rule| rule.values.within(&rule.within));
+        unique
+            .chain(references)
+            .chain(acyclic)
+            .chain(ordered)
+            .chain(equal)
+            .chain(self.rising.iter().map(|rule| rule.value.clone()))
     }
 
     /// The codes that these rules report under.

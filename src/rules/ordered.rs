@@ -2,14 +2,16 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::Example::{Changed, With};
 use super::{Check, Paths, Remembered, Rule, field_name};
 use crate::finding::{Code, Finding, Severity};
 use crate::schema::instant;
-use crate::syntax::Place;
+use crate::syntax::{Document, Place};
 use crate::text::quoted;
+use crate::workspace::Version;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -40,8 +42,8 @@ pub(super) const RULES: &[Rule] = &[
 #[serde(deny_unknown_fields)]
 pub(super) struct Ordered {
     #[serde(default = "Paths::root")]
-    within: Paths,
-    values: Paths,
+    pub within: Paths,
+    pub values: Paths,
     /// Whether equal neighbours are out of order too.
     #[serde(default)]
     strict: bool,
@@ -54,6 +56,11 @@ pub(super) struct Ordered {
 
 /// Nothing, unless both are numbers or both are times.
 fn compare(left: Place, right: Place) -> Option<Ordering> {
+    // A float cannot tell times in nanoseconds apart.
+    let whole = |place: Place| place.as_id().filter(|_| place.as_str().is_none())?.parse::<i128>().ok();
+    if let Some((left, right)) = whole(left).zip(whole(right)) {
+        return Some(left.cmp(&right));
+    }
     match (left.as_f64(), right.as_f64()) {
         (Some(left), Some(right)) => left.partial_cmp(&right),
         _ => Some(instant(left.as_str()?)?.cmp(&instant(right.as_str()?)?)),
@@ -94,19 +101,48 @@ impl Ordered {
     }
 }
 
-/// A value that may not be below what it was in the previous version.
+/// Values that may not be below what they were in the previous version.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Rising {
-    value: Paths,
+    pub value: Paths,
     #[serde(default = "super::warning")]
     severity: Severity,
 }
 
 impl Rising {
-    pub fn check(&self, root: Place, before: Place, origin: &str) -> Option<Finding> {
-        let (now, then) = (*self.value.select(root).places.first()?, *self.value.select(before).places.first()?);
-        let message = format!("{} went back to {}; it is {} in {origin}", field_name(now), shown(now), shown(then));
-        compare(now, then)?.is_lt().then(|| Finding::new(Code::SEQUENCE_ORDER, self.severity, now.mark(), message))
+    pub fn check(&self, document: &Document, previous: &Version) -> Vec<Finding> {
+        let Some((root, before)) = document.root().zip(previous.document.sound_root()) else { return Vec::new() };
+        let (values, earlier) = (self.value.select(root).places, self.value.select(before).places);
+        let fall = |now: Place, then: Place| {
+            compare(now, then).filter(|order| order.is_lt())?;
+            let message = format!(
+                "{} went back to {}; it is {} in {}",
+                field_name(now),
+                shown(now),
+                shown(then),
+                previous.origin
+            );
+            Some(Finding::new(Code::SEQUENCE_ORDER, self.severity, now.mark(), message))
+        };
+        if let ([now], [then]) = (&values[..], &earlier[..]) {
+            return fall(*now, *then).into_iter().collect();
+        }
+        if values.iter().map(|now| now.as_id()).eq(earlier.iter().map(|then| then.as_id())) {
+            return Vec::new();
+        }
+        let earlier: HashMap<u64, Place> =
+            earlier.into_iter().map(|then| (address(&previous.document, then), then)).collect();
+        values.into_iter().filter_map(|now| fall(now, *earlier.get(&address(document, now))?)).collect()
     }
+}
+
+/// The same for a value in any version: the keys that lead to it, and for an item its id or name before its index.
+fn address(document: &Document, value: Place) -> u64 {
+    document.trail(value.span().start).into_iter().fold(0, |sum, step| {
+        let name = step.key().or_else(|| {
+            ["id", "name"].into_iter().find_map(|field| step.get(field).filter(|id| id.span() != value.span())?.as_id())
+        });
+        crate::entries::mix((sum, name.ok_or(step.index())))
+    })
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{Check, Example::With, Paths, Remembered, Rule, Selection};
 use crate::edit;
+use crate::entries::spelt_like;
 use crate::finding::{Code, Finding, Fix, Safety, Severity, nearest};
 use crate::syntax::{Place, dialect_by_extension};
 use crate::text::quoted;
@@ -49,6 +50,13 @@ impl References {
         Some(normalize(&path.with_file_name("").join(self.file.as_ref()?.get_ref())))
     }
 
+    pub(super) fn queries(&self) -> impl Iterator<Item = Paths> {
+        [Some(&self.from), self.file.is_none().then_some(&self.to)]
+            .into_iter()
+            .flatten()
+            .map(|query| query.within(&self.within))
+    }
+
     pub(super) fn check(&self, check: &Check) -> Vec<Finding> {
         let references = self.from.within(&self.within).digest(check.root);
         let Some(path) = self.target_file(check.path) else {
@@ -88,24 +96,25 @@ impl References {
             let message = format!("There is no {} {}{file}", self.noun, quoted(id));
             let finding =
                 Finding::new(self.code.unwrap_or(Code::UNKNOWN_REFERENCE), self.severity, place.mark(), message);
-            // Ids are often a digit apart, so even a near one is for a person to pick.
-            Some(
-                match (ids.len() <= 200)
-                    .then(|| nearest(id, ids.iter().copied()))
-                    .flatten()
-                    .map(serde_json::Value::from)
-                {
-                    Some(json) => finding.fixed_by(move |site| {
-                        [Fix::edit(
-                            Safety::Choice,
-                            format!("Change to {json}"),
-                            edit::set(site.document, site.place, &json),
-                        )]
-                    }),
-                    None => finding,
-                },
-            )
+            Some(with_choices(finding, (ids.len() <= 200).then(|| nearest(id, ids.iter().copied())).flatten()))
         };
         self.from.select(scope).places.into_iter().filter_map(finding).collect()
     }
+}
+
+/// Offers to change the reference to `near`, or to take it out of its list.
+/// Ids are often a digit apart, so even a near one is for a person to pick.
+pub(super) fn with_choices(finding: Finding, near: Option<&str>) -> Finding {
+    let near = near.map(String::from);
+    finding.fixed_by(move |site| {
+        let change = near.as_ref().and_then(|id| {
+            let value = spelt_like(site.place, id);
+            Fix::edit(Safety::Choice, format!("Change to {value}"), edit::set(site.document, site.place, value))
+        });
+        let removal = site.parent.filter(|list| list.is_array()).and_then(|list| {
+            let title = format!("Remove {} from the list", quoted(site.place.as_id()?));
+            Fix::edit(Safety::Choice, title, edit::remove(site.document, list, site.place))
+        });
+        change.into_iter().chain(removal)
+    })
 }

@@ -56,7 +56,7 @@ impl StateFile {
             let before = Version { document: old.clone(), origin: String::new() };
             let is_destructive = rewrite.drops_records
                 || root.entries().filter_map(Place::key).any(|key| wanted_root.get(key).is_none())
-                || !self.subject.format.manifest.rules.against(&document, &before).is_empty();
+                || !self.subject.format.loss_findings_against(&document, before).is_empty();
             let saved = target
                 .write(&document.text().to_string(), if is_destructive { Backup::Always } else { Backup::IfBroken })
                 .map_err(|error| self.not_written("update", &error))?;

@@ -5,11 +5,10 @@ use std::path::Path;
 use super::notes::Notes;
 use crate::config::Subject;
 use crate::engine;
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Finding, Severity};
 use crate::host::Disk;
 use crate::repair::repair;
 use crate::syntax::Document;
-use crate::text::Span;
 use crate::workspace::{File, Memory, Version, Workspace};
 
 /// Notes why `content` must not replace the file at `path`: it does not parse, or it drops entries.
@@ -35,14 +34,5 @@ fn losses(subject: &Subject, old: &Document, new: &Document) -> Vec<Finding> {
     // Starting afresh is how an agent answers a broken file, so what can still be read of one counts.
     let document = repair(old).map_or_else(|| old.clone(), |repair| repair.mended);
     let previous = Version { document, origin: "the file on disk".into() };
-    let rules = &subject.format.manifest.rules;
-    let mut findings = match new.root().and_then(|root| root.run()) {
-        Some(_) => rules.against(new, &previous),
-        None => {
-            let of_nothing = rules.against(&Document::json("{}"), &previous);
-            of_nothing.into_iter().map(|finding| finding.moved(|_| Span::default())).collect()
-        }
-    };
-    findings.retain(|finding| finding.code == Code::ENTRIES_LOST);
-    findings
+    subject.format.loss_findings_against(new, previous)
 }

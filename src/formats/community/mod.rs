@@ -1,6 +1,7 @@
 //! Task Master, Ralph, feature lists and GSD. Agents bend these shapes freely, so every object is
 //! open, and a miss is better than a false alarm.
 
+mod features;
 mod ralph;
 pub mod taskmaster;
 
@@ -14,6 +15,10 @@ pub(super) const WORKFLOW: Workflow = Workflow {
         ("feature-list.schema.json", include_str!("feature-list.schema.json")),
         ("gsd-handoff.schema.json", include_str!("gsd-handoff.schema.json")),
     ],
-    behaviours: &[("taskmaster", &taskmaster::TaskMaster), ("ralph-prd", &ralph::Ralph)],
+    behaviours: &[
+        ("taskmaster", &taskmaster::TaskMaster),
+        ("ralph-prd", &ralph::Ralph),
+        ("feature-list", &features::FeatureList),
+    ],
     rules: &[],
 };

@@ -5,14 +5,13 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use crate::edit;
-use crate::finding::{Code, Finding, Fix, Safety, Severity};
+use crate::finding::{Code, Finding, Fix, Safety};
 use crate::formats::Behaviour;
-use crate::rules::{Check, Paths, Remembered, circles};
+use crate::rules::{Check, Paths, Remembered};
 use crate::syntax::Place;
 use crate::text::quoted;
 
 static LISTS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$.tasks", "$.*.tasks"]));
-static IDS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$[:].id", "$[:].subtasks[:].id"]));
 
 pub(super) struct TaskMaster;
 
@@ -23,17 +22,14 @@ impl Behaviour for TaskMaster {
 }
 
 fn check(check: &Check, findings: &mut Vec<Finding>) {
-    static GRAPH_INPUTS: LazyLock<Paths> = LazyLock::new(|| {
-        Paths::of(&["$[:].id", "$[:].dependencies[:]", "$[:].subtasks[:].id", "$[:].subtasks[:].dependencies[:]"])
-            .within(&LISTS)
-    });
+    static SUBTASK_IDS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$[:].subtasks[:].id"]).within(&LISTS));
     static STATUSES: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$[:].status"]).within(&LISTS));
-    static GRAPHS: Remembered = Remembered::new();
+    static FRACTIONS: Remembered = Remembered::new();
     static COMPLETED: Remembered = Remembered::new();
 
     let root = check.root;
-    findings.extend(GRAPHS.get(GRAPH_INPUTS.digest(root), root, || {
-        LISTS.select(root).places.into_iter().flat_map(|list| Graph::of(list).findings()).collect()
+    findings.extend(FRACTIONS.get(SUBTASK_IDS.digest(root), root, || {
+        SUBTASK_IDS.select(root).places.into_iter().filter_map(fraction).collect()
     }));
     findings.extend(COMPLETED.get(STATUSES.digest(root), root, || {
         if !STATUSES.may_select(root, "completed") {
@@ -61,12 +57,18 @@ fn check(check: &Check, findings: &mut Vec<Finding>) {
     }));
 }
 
+fn fraction(id: Place) -> Option<Finding> {
+    let (_, own) = id.as_id().filter(|_| id.as_f64().is_some())?.rsplit_once('.')?;
+    let message =
+        format!("A subtask's id should be a whole number, {}; as a fraction, 3.1 and 3.10 are the same", quoted(own));
+    Some(Finding::warning(Code::INVALID_VALUE, id.mark(), message))
+}
+
 /// A task's id, and for a subtask its own.
 type Name<'a> = (&'a str, Option<&'a str>);
 
 /// The tasks and subtasks of one tag.
 pub struct Graph<'a> {
-    list: Place<'a>,
     /// Each one's name, its entry and its id.
     nodes: Vec<(Name<'a>, Place<'a>, Place<'a>)>,
     index: HashMap<Name<'a>, usize>,
@@ -93,7 +95,7 @@ impl<'a> Graph<'a> {
             nodes.extend(subtasks.map(|(text, entry, id)| ((task, text.rsplit('.').next()), entry, id)));
         }
         let index = nodes.iter().enumerate().rev().map(|(position, (name, ..))| (*name, position)).collect();
-        Self { list, nodes, index }
+        Self { nodes, index }
     }
 
     /// The node that the dependency `text` of the node `from` means.
@@ -121,36 +123,6 @@ impl<'a> Graph<'a> {
     /// Each id, with the way to write a dependency on it from anywhere.
     pub fn ids(&self) -> impl Iterator<Item = (String, Place<'a>)> {
         self.nodes.iter().map(|&(name, _, id)| (spelt(name), id))
-    }
-
-    fn findings(&self) -> Vec<Finding> {
-        let (mut findings, mut edges) = (Vec::new(), vec![Vec::new(); self.nodes.len()]);
-        let is_partial = IDS.select(self.list).is_partial;
-        for (from, edge, target) in self.edges() {
-            edges[from].extend(target.map(|target| (target, edge)));
-            if target.is_none() && !is_partial {
-                let message = format!("There is no task {} in this tag", quoted(edge.as_id().unwrap_or_default()));
-                findings.push(Finding::error(Code::UNKNOWN_REFERENCE, edge.mark(), message));
-            }
-        }
-        findings.extend(circles(&edges, |node| spelt(self.nodes[node].0), Severity::Error));
-        for (position, &(name, _, id)) in self.nodes.iter().enumerate().filter(|(_, (name, ..))| name.1.is_some()) {
-            if self.index[&name] != position {
-                let finding = Finding::error(
-                    Code::DUPLICATE_ID,
-                    id.mark(),
-                    format!("Another subtask already has the id {}", quoted(&spelt(name))),
-                );
-                findings.push(finding.related(self.nodes[self.index[&name]].2.mark(), "First used here"));
-            } else if id.as_f64().is_some() && id.as_id().is_some_and(|text| text.contains('.')) {
-                let message = format!(
-                    "A subtask's id should be a whole number, {}; as a fraction, 3.1 and 3.10 are the same",
-                    quoted(name.1.unwrap_or_default())
-                );
-                findings.push(Finding::warning(Code::INVALID_VALUE, id.mark(), message));
-            }
-        }
-        findings
     }
 }
 
