@@ -3,11 +3,13 @@
 mod fixing;
 mod project;
 mod recovery;
+mod rounds;
 #[cfg(test)]
 mod tests;
 
-pub use fixing::{Fixed, Fixer};
+pub use fixing::{Fixer, Offer};
 pub use project::missing_files;
+pub use rounds::Fixed;
 
 use crate::config::Subject;
 use crate::finding::{Code, Finding};

@@ -13,6 +13,7 @@ use crate::workspace::{File, Version, Workspace, relative_text};
 /// Older backups than these are left to `stateward restore`.
 const MOST_BACKUPS_TRIED: usize = 5;
 
+#[derive(Clone, Copy)]
 pub(super) struct Recovery<'a> {
     pub subject: &'a Subject,
     pub workspace: &'a dyn Workspace,
@@ -114,5 +115,6 @@ impl Recovery<'_> {
 
 /// Whether `finding` says that the root is of the wrong type.
 pub(super) fn is_about_root(finding: &Finding, document: &Document) -> bool {
-    finding.code == Code::WRONG_TYPE && document.root().is_some_and(|root| root.span().start == finding.span.start)
+    let marks_root = |root: Place| root.mark() == finding.span && document.trail_to(finding.span).len() == 1;
+    finding.code == Code::WRONG_TYPE && document.root().is_some_and(marks_root)
 }

@@ -66,6 +66,25 @@ impl Change {
     pub fn replace(text: impl Into<Rope>) -> Self {
         Self::Replace(Arc::new(text.into()))
     }
+
+    /// `document` after this change. Nothing, if the change is not one to its text.
+    pub fn applied_to(&self, document: &Document) -> Option<Document> {
+        match self {
+            Self::Edit(edits) => Some(document.edited(edits)),
+            Self::Replace(text) => Some(Document::read(document.dialect(), Rope::clone(text))),
+            Self::Reencode => Some(document.clone()),
+            Self::Create { .. } | Self::Command(_) => None,
+        }
+    }
+
+    /// The change as edits of `document`, if edits can make it.
+    pub fn edits_to(&self, document: &Document) -> Option<Arc<[TextEdit]>> {
+        match self {
+            Self::Edit(edits) => Some(edits.clone()),
+            Self::Replace(text) => Some([TextEdit::replace(document.span(), text.to_string())].into()),
+            Self::Reencode | Self::Create { .. } | Self::Command(_) => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
