@@ -21,6 +21,9 @@ pub struct Arguments {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     pub(super) output: Output,
+    /// Print the findings, and nothing else
+    #[arg(short, long)]
+    pub(super) quiet: bool,
     /// Fail on warnings too
     #[arg(long)]
     pub(super) strict: bool,
@@ -46,7 +49,7 @@ impl Arguments {
 
     pub(super) fn report(&self, selection: &Selection, disk: &Disk) -> Outcome {
         let report = Report::of(selection, disk, self.strict);
-        report.print(self.output);
+        report.print(self.output, self.quiet);
         if selection.problems().next().is_some() {
             return Err(Usage::of_configuration());
         }

@@ -6,10 +6,12 @@ mod check;
 mod checkpoint;
 mod completions;
 mod diff;
+mod examples;
 mod explain;
 mod fix;
 mod hook;
 mod init;
+mod log;
 mod merge;
 mod report;
 mod restore;
@@ -23,16 +25,19 @@ mod validate;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use terminal::complain;
 
-/// Checks and repairs the JSON files that coding-agent workflows run on.
+/// Guards, checks and repairs the state files that coding-agent workflows run on.
 #[derive(Parser)]
 #[command(name = "stateward", version)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Log what is looked at and asked of git, on standard error
+    #[arg(short, long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -49,7 +54,7 @@ enum Command {
     Fix(fix::Arguments),
     /// Create a kind's file, or all the required files of a workflow
     Init(init::Arguments),
-    /// List a file's backups, or bring one back
+    /// List a file's versions, bring one back, or put back what was lost
     Restore(restore::Arguments),
     /// Say that the present losses were meant
     Accept(accept::Arguments),
@@ -91,10 +96,15 @@ impl Usage {
 /// Whether the command found everything in order.
 type Outcome = Result<bool, Usage>;
 
+fn program() -> clap::Command {
+    examples::added_to(Arguments::command())
+}
+
 /// Runs the command that the process was given. `serve` is the language server.
 pub fn run(serve: fn() -> ExitCode) -> ExitCode {
-    let command = match Arguments::try_parse() {
-        Ok(arguments) => arguments.command,
+    let parsed = program().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches));
+    let Arguments { command, verbose } = match parsed {
+        Ok(arguments) => arguments,
         // To an agent, exit 2 from a hook is a verdict on its work.
         Err(error) if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|name| name == "hook") => {
             drop(error.print());
@@ -102,6 +112,8 @@ pub fn run(serve: fn() -> ExitCode) -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    // `state validate --verbose` is agentful's own flag, which only lengthens its report.
+    log::start(verbose && !matches!(command, Command::State(_)));
     let outcome = match command {
         Command::Server { .. } => return serve(),
         Command::Check(arguments) => check::run(&arguments),

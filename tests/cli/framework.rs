@@ -137,7 +137,7 @@ fn a_reason_and_the_states_own_text_stay_text() {
 fn no_checkpoint_is_taken_of_a_state_that_is_missing_or_broken() {
     let project = Project::new();
     project.cli("checkpoint").exits(1).complains("stateward init framework");
-    project.write(PLAN, r#"{"currentPhase": 2,"#).cli("checkpoint").exits(1).complains("valid JSON");
+    project.write(PLAN, r#"{"currentPhase": 2,"#).cli("checkpoint").exits(1).complains("cut off");
     assert_eq!(project.files_like(".framework-blueprints/").len(), 1);
 }
 
@@ -197,12 +197,12 @@ fn status_is_the_resume_summary() {
     project
         .cli("status")
         .exits(0)
-        .says("## Project Resume: Ferry timetable")
-        .says("**Current Phase:** 2 - Structure (40% complete)")
+        .says("\nProject Resume: Ferry timetable")
+        .says("Current Phase: 2 - Structure (40% complete)")
         .says("- [x] Phase 1: Discovery (100%)\n- [~] Phase 2: Structure (40%)\n- [ ] Phase 3: API Planning (0%)")
         .says("- TIDE_URL: Tide feed")
         .says("- metrics: 9100")
-        .says("### Active Tasks\n- backend on T001\n")
-        .says("### Open Blockers\nNone")
+        .says("\nActive Tasks\n- backend on T001\n")
+        .says("\nOpen Blockers\nNone")
         .says(&format!("- {SUMMARY}\n- .framework-blueprints/03-api-planning/api-contracts.md"));
 }

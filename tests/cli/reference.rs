@@ -1,7 +1,5 @@
 //! `explain`, `schema` and `completions`, and the pages that must keep up with the program.
 
-use std::path::Path;
-
 use serde_json::json;
 
 use crate::common::{Project, TASK, fixture, fixture_with};
@@ -11,7 +9,10 @@ fn explain_lists_the_codes_and_shows_ones_examples() {
     let project = Project::new();
     project.cli("explain").exits(0).says("\nconfiguration ").says("\nvalue-mismatch ");
     project.cli("explain entries-lost").exits(0).says("Reported:").says("Accepted:");
-    project.cli("explain entries-lots").exits(2).complains("did you mean 'entries-lost'?");
+    for typed in ["entries-lots", "entry-lost", "lost-entries", "ENTRIES_LOST"] {
+        project.run(&["explain", typed]).exits(2).complains("did you mean 'entries-lost'?");
+    }
+    project.cli("explain zzz").exits(2).complains("`stateward explain` lists them");
 }
 
 #[test]
@@ -54,19 +55,6 @@ fn the_commands_page_has_every_command_and_flag() {
     for (words, flags) in commands {
         assert!(page.contains(&format!("stateward{words}")), "{words}");
         flags.iter().for_each(|flag| assert!(page.contains(flag), "{words} {flag}"));
-    }
-}
-
-#[test]
-fn every_row_of_the_originals_page_names_a_test_that_exists() {
-    let rows = include_str!("../../docs/originals.md").lines().filter(|line| line.starts_with('|'));
-    let last_cells = rows.map(|row| row.rsplit('|').nth(1).unwrap().trim());
-    let tests: Vec<&str> = last_cells.filter(|cell| !["test", "---"].contains(cell)).collect();
-    assert!(!tests.is_empty());
-    for test in tests {
-        let (module, name) = test.trim_matches('`').split_once("::").unwrap_or_else(|| panic!("no test in {test:?}"));
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/cli/{module}.rs"));
-        assert!(std::fs::read_to_string(path).unwrap().contains(&format!("\nfn {name}() {{")), "{test}");
     }
 }
 

@@ -189,7 +189,7 @@ fn status_sums_up_every_workflow_and_its_faults() {
         .says("result.json: 1 of 1 tests pass\n")
         .says("completion.json: 1 of 2 features complete\n")
         .says("  - Pending: Which queue?\n")
-        .says("# canon in notes\n")
+        .says("\ncanon in notes:\n")
         .says("  - Open conflicts: Two launch dates.");
     project.write(DECISIONS, "{").remove(STATE);
     project.cli("status").exits(1).says("decisions.json: not valid JSON").says("state.json: missing");

@@ -7,9 +7,9 @@ use std::fmt::Write;
 
 use super::terminal::say;
 use super::{Outcome, Usage};
-use crate::finding::nearest;
 use crate::formats::{all_rules, by_kind};
 use crate::rules::{Example, Rule};
+use crate::syntax::dialect_by_extension;
 use crate::syntax::json::Style;
 use crate::text::{join_some, quoted};
 
@@ -56,11 +56,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
 
 fn find(code: &str) -> Result<&'static Rule, Usage> {
     all_rules().find(|rule| rule.code.as_str() == code).ok_or_else(|| {
-        let hint = nearest(code, all_rules().map(|rule| rule.code.as_str()))
-            .map(|meant| format!("did you mean {}?", quoted(meant)));
+        let hint = likeliest(code).map(|meant| format!("did you mean {}?", quoted(meant)));
         let hint = hint.unwrap_or_else(|| "`stateward explain` lists them".into());
         Usage(format!("there is no built-in code {}; {hint}", quoted(code)))
     })
+}
+
+/// The code that shares most of its letter pairs with `typed`, which may be a part of it or have its words swapped.
+fn likeliest(typed: &str) -> Option<&'static str> {
+    let typed = typed.to_lowercase().replace(['_', ' '], "-");
+    let scored = all_rules().map(|rule| (strsim::sorensen_dice(&typed, rule.code.as_str()), rule.code.as_str()));
+    scored
+        .filter(|(likeness, _)| *likeness >= 0.4)
+        .max_by(|left, right| left.0.total_cmp(&right.0))
+        .map(|(_, code)| code)
 }
 
 fn sorted() -> Vec<&'static Rule> {
@@ -94,7 +103,9 @@ fn page(rule: &Rule) -> String {
 
 fn describe(kind: &str, example: Example) -> String {
     let file = if by_kind(kind).is_some() { format!("a file of the kind `{kind}`") } else { format!("`{kind}`") };
-    let language = if kind.ends_with(".toml") { "toml" } else { "json" };
+    let dialect = by_kind(kind).map_or_else(|| dialect_by_extension(kind.as_ref()), |format| format.dialect());
+    let language =
+        if kind.ends_with(".toml") { "toml".into() } else { dialect.language().to_lowercase().replace(' ', "-") };
     let block = |text: &str| format!("\n\n```{language}\n{}\n```", text.trim_end());
     let fields = |json: &str| block(&if json.len() > LONGEST_LINE { Style::default().file(json) } else { json.into() });
     match example {

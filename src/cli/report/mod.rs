@@ -9,13 +9,13 @@ use std::path::PathBuf;
 
 use super::Usage;
 use super::selection::Selection;
-use super::terminal::{complain, shown};
+use super::terminal::{complain, say, shown};
 use crate::config::{Problem, Subject};
 use crate::engine::{self, Fixer};
 use crate::finding::{Finding, Fix, Severity};
 use crate::host::{Disk, now};
 use crate::syntax::Document;
-use crate::text::{Position, Span, printable};
+use crate::text::{Position, Span, count, printable};
 use crate::workspace::File;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -23,12 +23,21 @@ pub enum Output {
     /// Annotated source, for people
     #[default]
     Text,
+    /// A line for each finding
+    Concise,
     /// Every file and finding, for programs
     Json,
     /// Annotations for GitHub Actions
     Github,
     /// SARIF 2.1.0, for code scanning
     Sarif,
+}
+
+impl Output {
+    /// Whether a person reads standard output, so that other news may go there too.
+    pub fn is_for_people(self) -> bool {
+        matches!(self, Self::Text | Self::Concise)
+    }
 }
 
 /// `name:line:column`.
@@ -103,12 +112,24 @@ impl Report {
         self.count(Severity::Error) == 0 && !(self.strict && self.count(Severity::Warning) > 0)
     }
 
-    pub fn print(&self, output: Output) {
+    /// A count of all that was found. Nothing, if no file was checked.
+    fn summary(&self) -> Option<String> {
+        let files = count(self.files.len(), "file", "files");
+        let errors = count(self.count(Severity::Error), "error", "errors");
+        let warnings = count(self.count(Severity::Warning), "warning", "warnings");
+        (!self.files.is_empty()).then(|| format!("Checked {files}: {errors}, {warnings}."))
+    }
+
+    /// With `is_quiet`, the findings alone.
+    pub fn print(&self, output: Output, is_quiet: bool) {
         match output {
+            Output::Json => return json::print(self),
+            Output::Sarif => return sarif::print(self),
             Output::Text => text::print(self),
-            Output::Json => json::print(self),
+            Output::Concise => text::print_concisely(self),
+            // GitHub shows only ten annotations of a kind, so the count matters there too.
             Output::Github => github::print(self),
-            Output::Sarif => sarif::print(self),
         }
+        self.summary().filter(|_| !is_quiet).iter().for_each(|summary| say(summary));
     }
 }

@@ -14,6 +14,8 @@ use crate::formats::all_rules;
 use crate::syntax::Document;
 use crate::text::{Position, Span};
 
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
 pub(super) fn print(report: &Report) {
     let mut rules: Vec<Value> =
         all_rules().map(|known| rule(known.code.as_str(), known.severity, known.explanation)).collect();
@@ -107,17 +109,37 @@ fn location(path: &Path, document: &Document, span: Span) -> Value {
 }
 
 fn artifact(path: &Path) -> Value {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let relative = in_checkout(path);
     // A relative reference may not climb out of its base.
     if relative.starts_with("../") || Path::new(&relative).is_absolute() {
-        let whole = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        return json!({"uri": format!("file:///{}", utf8_percent_encode(whole.trim_start_matches('/'), ESCAPED))});
+        return json!({"uri": file_uri(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))});
     }
     json!({"uri": utf8_percent_encode(&relative, ESCAPED).to_string(), "uriBaseId": "%SRCROOT%"})
+}
+
+/// The URI of an absolute path with forward slashes. A drive keeps its colon, and a share its host.
+fn file_uri(path: &str) -> String {
+    let (start, rest) = match path.as_bytes() {
+        [b'/', b'/', ..] => (String::new(), path),
+        [drive, b':', ..] if drive.is_ascii_alphabetic() => (format!("///{}", &path[..2]), &path[2..]),
+        _ => ("//".into(), path),
+    };
+    format!("file:{start}{}", utf8_percent_encode(rest, ESCAPED))
 }
 
 fn region(document: &Document, span: Span) -> Value {
     let [start, end] = [span.start, span.end].map(|offset| Position::for_people(document.text(), offset));
     json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
+}
+
+#[cfg(test)]
+mod tests {
+    use super::file_uri;
+
+    #[test]
+    fn a_uri_keeps_the_drive_or_the_host() {
+        assert_eq!(file_uri("C:/my app/a:b.json"), "file:///C:/my%20app/a%3Ab.json");
+        assert_eq!(file_uri("//server/share/prd.json"), "file://server/share/prd.json");
+        assert_eq!(file_uri("/srv/prd.json"), "file:///srv/prd.json");
+    }
 }

@@ -5,7 +5,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use super::{CheckedFile, Report};
 use crate::cli::terminal::{masked, say, say_styled, shown};
 use crate::finding::{Finding, Fix, Safety, Severity};
-use crate::text::{Position, Span, count, printable};
+use crate::text::{Position, Span, printable};
 
 /// Nobody reads more of one file than this. The other outputs have them all.
 const MOST_SHOWN: usize = 200;
@@ -30,14 +30,12 @@ pub(super) fn print(report: &Report) {
             ));
         }
     }
-    if !report.files.is_empty() {
-        let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
-        say(&format!(
-            "Checked {}: {}, {}.",
-            count(report.files.len(), "file", "files"),
-            count(errors, "error", "errors"),
-            count(warnings, "warning", "warnings")
-        ));
+}
+
+pub(super) fn print_concisely(report: &Report) {
+    for file in &report.files {
+        let name = shown(&file.path);
+        file.findings.iter().for_each(|(finding, _)| say(&super::line(&name, &file.document, finding)));
     }
 }
 

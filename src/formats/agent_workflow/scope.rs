@@ -16,19 +16,26 @@ pub(super) fn tidy(path: &str) -> Cow<'_, str> {
 pub(super) struct Scope<'a> {
     /// Paths and folders, which are looked up, so that a long list costs no more for each file.
     literals: HashMap<Cow<'a, str>, Place<'a>>,
-    globs: Vec<(String, Place<'a>)>,
+    /// Each glob under one of its plain segments, which any path that it covers has too; or else under "".
+    globs: HashMap<String, Vec<(String, Place<'a>)>>,
 }
 
 impl<'a> Scope<'a> {
     pub fn of(root: Place<'a>, field: &str) -> Self {
-        let mut scope = Self { literals: HashMap::default(), globs: Vec::new() };
+        let mut scope = Self { literals: HashMap::default(), globs: HashMap::default() };
         for (text, item) in super::texts(root, field) {
             let text = tidy(text);
             if text.contains('*') {
                 // Brackets and braces are parts of names here, as in `app/[id]/page.tsx`.
                 let escaped: String =
                     text.chars().flat_map(|c| "[]{}?!".contains(c).then_some('\\').into_iter().chain([c])).collect();
-                scope.globs.push((escaped + if text.ends_with('/') { "**" } else { "" }, item));
+                let plain = text.split('/').filter(|segment| !segment.is_empty() && !segment.contains('*'));
+                let rarest = plain.min_by_key(|segment| scope.globs.get(*segment).map_or(0, Vec::len));
+                scope
+                    .globs
+                    .entry(rarest.unwrap_or_default().into())
+                    .or_default()
+                    .push((escaped + if text.ends_with('/') { "**" } else { "" }, item));
             }
             scope.literals.insert(text, item);
         }
@@ -43,9 +50,8 @@ impl<'a> Scope<'a> {
     pub fn covering(&self, path: &str) -> Option<Place<'a>> {
         let mut literals = path.match_indices('/').map(|(at, _)| &path[..=at]).chain([path]);
         let literal = literals.find_map(|candidate| self.literals.get(candidate));
-        literal
-            .or_else(|| self.globs.iter().find(|(glob, _)| fast_glob::glob_match(glob, path)).map(|(_, item)| item))
-            .copied()
+        let mut globs = path.split('/').chain([""]).filter_map(|segment| self.globs.get(segment)).flatten();
+        literal.or_else(|| globs.find(|(glob, _)| fast_glob::glob_match(glob, path)).map(|(_, item)| item)).copied()
     }
 }
 

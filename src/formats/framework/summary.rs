@@ -20,6 +20,8 @@ type Escape = fn(&str) -> String;
 struct Reader<'a> {
     root: Place<'a>,
     escape: Escape,
+    /// What starts a heading.
+    level: &'static str,
 }
 
 impl<'a> Reader<'a> {
@@ -44,7 +46,7 @@ impl<'a> Reader<'a> {
 
     fn section(self, heading: &str, entries: impl Iterator<Item = Place<'a>>, fields: &[(&str, &str)]) -> String {
         let lines: String = entries.map(|entry| format!("- {}\n", self.line(entry, fields))).collect();
-        format!("\n{heading}\n{}", if lines.is_empty() { "None\n" } else { &lines })
+        format!("\n{}{heading}\n{}", self.level, if lines.is_empty() { "None\n" } else { &lines })
     }
 
     fn progress(self, phase: usize) -> i64 {
@@ -64,21 +66,23 @@ impl<'a> Reader<'a> {
         };
         let others = self.entries("/criticalDetails").filter(|detail| !is_known(detail));
         let others: String = others
-            .map(|detail| format!("\n### {}\n{}\n", (self.escape)(detail.key().unwrap_or_default()), self.text(detail)))
+            .map(|detail| {
+                format!("\n{}{}\n{}\n", self.level, (self.escape)(detail.key().unwrap_or_default()), self.text(detail))
+            })
             .collect();
         [
             section(
-                "### Environment Variables",
+                "Environment Variables",
                 "envVars",
                 &[("", "name"), (": ", "description"), ("; required: ", "required")],
             ),
-            section("### Ports & Connections", "ports", &[]),
+            section("Ports & Connections", "ports", &[]),
             section(
-                "### Non-Standard Paths",
+                "Non-Standard Paths",
                 "nonStandardPaths",
                 &[("", "actual"), (", not ", "expected"), (": ", "reason")],
             ),
-            section("### API Quirks", "apiQuirks", &[]),
+            section("API Quirks", "apiQuirks", &[]),
             others,
         ]
         .concat()
@@ -88,21 +92,21 @@ impl<'a> Reader<'a> {
         self.entries(list).filter(|entry| entry.text("status").is_some_and(|status| statuses.contains(&status)))
     }
 
-    fn open_work(self, level: &str) -> String {
+    fn open_work(self) -> String {
         let agent = [("", "name"), (" on ", "tasks")];
         [
-            self.section(&format!("{level} Active Tasks"), self.with_status("/agents", &["active"]), &agent),
+            self.section("Active Tasks", self.with_status("/agents", &["active"]), &agent),
             self.section(
-                &format!("{level} Open Hand-offs"),
+                "Open Hand-offs",
                 self.with_status("/handoffs", &["pending", "in_review"]),
                 &[("", "id"), (": from ", "from"), (" to ", "to")],
             ),
             self.section(
-                &format!("{level} Open Risks"),
+                "Open Risks",
                 self.with_status("/risks", &["open", "mitigating"]),
                 &[("", "id"), (", ", "severity"), (": ", "description")],
             ),
-            self.section(&format!("{level} Open Blockers"), self.with_status("/agents", &["blocked"]), &agent),
+            self.section("Open Blockers", self.with_status("/agents", &["blocked"]), &agent),
         ]
         .concat()
     }
@@ -112,7 +116,7 @@ const DECISION: [(&str, &str); 4] = [("", "id"), (" ", "topic"), (": ", "choice"
 
 /// The Markdown of `state-summary-phase-N.md`.
 pub fn phase_summary(root: Place, phase: usize, now: Timestamp) -> String {
-    let state = Reader { root, escape: markdown };
+    let state = Reader { root, escape: markdown, level: "## " };
     let started = root.at(&format!("/phases/{phase}/startedAt")).and_then(Place::as_str).and_then(instant);
     let is_earlier = |decision: &Place| {
         decision.text("date").and_then(instant).zip(started).is_some_and(|(date, started)| date < started)
@@ -127,26 +131,26 @@ pub fn phase_summary(root: Place, phase: usize, now: Timestamp) -> String {
             PHASE_NAMES[phase - 1],
             state.progress(phase)
         ),
-        state.critical_details(),
+        Reader { level: "### ", ..state }.critical_details(),
         state.section(
-            "## Decisions Made This Phase",
+            "Decisions Made This Phase",
             state.entries("/decisions").filter(|decision| !is_earlier(decision)),
             &DECISION,
         ),
-        state.section("## Earlier Decisions", state.entries("/decisions").filter(is_earlier), &DECISION),
+        state.section("Earlier Decisions", state.entries("/decisions").filter(is_earlier), &DECISION),
         state.section(
-            "## Modules",
+            "Modules",
             state.entries("/modules"),
             &[("", "name"), (": ", "status"), (", assigned to ", "assignedTo")],
         ),
-        state.open_work("##"),
+        state.open_work(),
     ]
     .concat()
 }
 
 /// What a session needs to carry on, for a terminal.
 pub fn resume_summary(root: Place) -> String {
-    let state = Reader { root, escape: |text| printable(text).into() };
+    let state = Reader { root, escape: |text| printable(text).into(), level: "" };
     let current = current_phase(root).map_or("unknown".into(), |phase| {
         format!("{phase} - {} ({}% complete)", PHASE_NAMES[phase - 1], state.progress(phase))
     });
@@ -161,15 +165,15 @@ pub fn resume_summary(root: Place) -> String {
     };
     [
         format!(
-            "## Project Resume: {}\n\n**Last Updated:** {}\n**Current Phase:** {current}\n",
+            "Project Resume: {}\nLast Updated: {}\nCurrent Phase: {current}\n",
             state.field("projectName"),
             state.field("updatedAt")
         ),
-        format!("\n### Phase Progress\n{}", (1..=PHASE_NAMES.len()).map(phase_line).collect::<String>()),
+        format!("\nPhase Progress\n{}", (1..=PHASE_NAMES.len()).map(phase_line).collect::<String>()),
         state.critical_details(),
-        state.open_work("###"),
+        state.open_work(),
         state.section(
-            "### Checkpoints",
+            "Checkpoints",
             state.entries("/checkpoints"),
             &[("phase ", "phase"), (", progress ", "progress"), (": ", "summaryFile"), (": ", "backup")],
         ),
@@ -179,7 +183,7 @@ pub fn resume_summary(root: Place) -> String {
 
 /// A line for each decision whose id starts no line of `log`.
 pub fn log_lines(root: Place, log: &str) -> String {
-    let state = Reader { root, escape: |text| printable(text).into() };
+    let state = Reader { root, escape: |text| printable(text).into(), level: "" };
     // Other writers put a time or a bracket before the id.
     let ids = |line| str::split_whitespace(line).take(2).map(|word| word.trim_matches(['[', ']', ':']));
     let (whole, unfinished) = log.rsplit_once('\n').unwrap_or(("", log));
