@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::config::{Config, Subject};
-use crate::engine::{self, Fixer};
+use crate::engine::Offer;
 use crate::finding::{self, Action, Safety, Severity};
-use crate::host::{Disk, discover, now};
-use crate::syntax::Document;
+use crate::host::Disk;
+use crate::service::check::{Checked, Files};
 use crate::text::Position;
-use crate::workspace::{File, Memory, Workspace, normalize};
+use crate::workspace::{File, Memory, normalize};
 
 /// Why a check could not run.
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +64,8 @@ pub struct Fix {
     pub title: String,
     /// Whether it drops and invents nothing.
     pub safe: bool,
+    /// What `stateward fix FILE --pick` takes to apply it, while the file stays as it is.
+    pub number: usize,
 }
 
 /// Another place that a finding is about.
@@ -94,13 +96,12 @@ pub struct FileReport {
 
 impl Finding {
     /// `name` gives the path to show for a file.
-    pub(crate) fn new(
-        finding: &finding::Finding,
-        fixes: &[finding::Fix],
-        document: &Document,
-        path: &Path,
-        name: &dyn Fn(&Path) -> PathBuf,
-    ) -> Self {
+    pub(crate) fn all_of(file: &Checked, name: &dyn Fn(&Path) -> PathBuf) -> Vec<Self> {
+        file.findings.iter().map(|(finding, offers)| Self::new(finding, offers, file, name)).collect()
+    }
+
+    fn new(finding: &finding::Finding, offers: &[Offer], file: &Checked, name: &dyn Fn(&Path) -> PathBuf) -> Self {
+        let Checked { path, document, .. } = file;
         let [start, end] =
             [finding.span.start, finding.span.end].map(|offset| Position::for_people(document.text(), offset));
         let location = |related: &finding::Related| {
@@ -117,26 +118,18 @@ impl Finding {
             column: start.column,
             end_line: end.line,
             end_column: end.column,
-            fixes: fixes
+            fixes: offers
                 .iter()
-                .map(|fix| Fix { action: fix.action, title: fix.title.clone(), safe: fix.safety == Safety::Safe })
+                .map(|Offer { number, fix }| Fix {
+                    action: fix.action,
+                    title: fix.title.clone(),
+                    safe: fix.safety == Safety::Safe,
+                    number: *number,
+                })
                 .collect(),
             related: finding.related.iter().map(location).collect(),
         }
     }
-}
-
-fn findings(
-    subject: &Subject,
-    file: &File,
-    workspace: &dyn Workspace,
-    name: &dyn Fn(&Path) -> PathBuf,
-) -> Vec<Finding> {
-    let (fixer, document) = (Fixer::new(subject, file, workspace, now()), file.shown());
-    engine::check(subject, file, workspace)
-        .iter()
-        .map(|finding| Finding::new(finding, &fixer.fixes(finding), &document, &subject.path, name))
-        .collect()
 }
 
 /// Checks `text` as a file of a built-in `kind`, alone: neither the disk nor git is read.
@@ -150,12 +143,8 @@ fn findings(
 pub fn check_text(kind: &str, text: impl AsRef<[u8]>) -> Result<Vec<Finding>, Error> {
     let config = Config::none();
     let subject = config.treat_as(config.format(kind).ok_or_else(|| Error::UnknownKind(kind.into()))?, Path::new(""));
-    Ok(findings(
-        &subject,
-        &File::from_bytes(text.as_ref(), subject.format.dialect()),
-        &Memory::default(),
-        &Path::to_path_buf,
-    ))
+    let file = File::from_bytes(text.as_ref(), subject.format.dialect());
+    Ok(Finding::all_of(&Checked::new(&subject, &file, &Memory::default()), &Path::to_path_buf))
 }
 
 /// Finds and checks every workflow file below `folder`, as `stateward check` does.
@@ -165,8 +154,9 @@ pub fn check_project(folder: impl AsRef<Path>) -> Result<Vec<FileReport>, Error>
         .filter(|root| root.is_dir())
         .ok_or_else(|| Error::NotAFolder(folder.as_ref().into()))?;
     let (root, disk) = (normalize(&root), Disk::default());
-    let found = discover(&root, &disk);
-    if let Some(problem) = found.configs.iter().find_map(|config| config.problems.first()) {
+    let mut files = Files::default();
+    files.add_folder(&root, &disk);
+    if let Some(problem) = files.problems().next() {
         let at = Position::for_people(problem.document.text(), problem.finding.span.start);
         return Err(Error::Configuration(format!(
             "{}:{}:{}: {}",
@@ -177,16 +167,9 @@ pub fn check_project(folder: impl AsRef<Path>) -> Result<Vec<FileReport>, Error>
         )));
     }
     let name = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
-    let files = found
-        .subjects
-        .values()
-        .map(|subject| (subject, disk.file(&subject.path, subject.format.dialect())))
-        .filter(|(subject, file)| subject.is_ours(file.decoded()));
-    Ok(files
-        .map(|(subject, file)| FileReport {
-            path: name(&subject.path),
-            kind: subject.format.kind().into(),
-            findings: findings(subject, &file, &disk, &name),
-        })
-        .collect())
+    let report = |subject: &Subject| {
+        let checked = Checked::on_disk(subject, &disk);
+        FileReport { path: name(&subject.path), findings: Finding::all_of(&checked, &name), kind: checked.kind }
+    };
+    Ok(files.subjects().map(report).collect())
 }

@@ -2,14 +2,13 @@
 
 use similar::TextDiff;
 
-use super::report::Output;
+use super::report::Report;
 use super::terminal::{complain, masked, say, shown};
 use super::{Outcome, Usage, check};
 use crate::config::Subject;
-use crate::engine::Fixer;
 use crate::finding::Safety;
-use crate::host::{Disk, now};
-use crate::service::fix::{Applied, fix_file};
+use crate::host::Disk;
+use crate::service::fix::{Applied, FixError, Wanted, fix_file, preview};
 use crate::text::{count, printable};
 use crate::workspace::{File, Workspace};
 
@@ -24,6 +23,9 @@ pub struct Arguments {
     /// Also apply fixes that drop or guess data, after a backup
     #[arg(long = "unsafe")]
     allow_unsafe: bool,
+    /// Apply only the fix that check gives this number in the file
+    #[arg(long, value_name = "N", conflicts_with = "allow_unsafe")]
+    pick: Option<usize>,
     /// Only show what would change
     #[arg(long)]
     diff: bool,
@@ -35,28 +37,39 @@ pub fn run(arguments: &Arguments) -> Outcome {
         return Err(Usage("fix works on files, not on standard input".into()));
     }
     // An ignore that failed to load may be all that stands between a fix and a file.
-    if selection.problems().next().is_some() {
+    if selection.files.problems().next().is_some() {
         return arguments.check.report(&selection, &disk);
     }
-    let boldest = if arguments.allow_unsafe { Safety::Unsafe } else { Safety::Safe };
-    // Standard output belongs to the report when a program reads it.
-    let tell = if arguments.check.output == Output::Text { say } else { complain };
-    let mut all_written = true;
-    for subject in &selection.subjects {
-        if arguments.diff {
-            diff(subject, &disk, boldest).iter().for_each(|diff| tell(diff.trim_end_matches('\n')));
-            continue;
+    let wanted = match arguments.pick {
+        Some(_) if selection.files.subjects().len() != 1 => {
+            return Err(Usage("--pick is for one file, as in: stateward fix prd.json --pick 2".into()));
         }
-        match fix_file(subject, &disk, boldest) {
-            Ok(applied) => applied.iter().for_each(|applied| tell(&describe(subject, applied))),
+        Some(number) => Wanted::Number(number),
+        None => Wanted::UpTo(if arguments.allow_unsafe { Safety::Unsafe } else { Safety::Safe }),
+    };
+    // Standard output belongs to the report when a program reads it.
+    let tell = if arguments.check.output.is_for_people() { say } else { complain };
+    let mut all_written = true;
+    for subject in selection.files.subjects() {
+        let news = match arguments.diff {
+            true => diff(subject, &disk, wanted),
+            false => fix_file(subject, &disk, wanted)
+                .map(|applied| applied.filter(|_| !arguments.check.quiet).map(|applied| describe(subject, &applied))),
+        };
+        let not_fixed =
+            |error: FixError| format!("{} was not fixed: {}", shown(&subject.path), printable(&error.to_string()));
+        match news {
+            Ok(news) => news.iter().for_each(|news| tell(news.trim_end_matches('\n'))),
+            Err(error @ FixError::NoSuchFix(_)) => return Err(Usage(not_fixed(error))),
             Err(error) => {
-                complain(&format!("error: {} was not fixed: {}", shown(&subject.path), printable(&error.to_string())));
+                complain(&format!("error: {}", not_fixed(error)));
                 all_written = false;
             }
         }
     }
-    if arguments.diff && arguments.check.output == Output::Text {
-        return Ok(super::report::Report::of(&selection, &disk, arguments.check.strict).is_valid());
+    if arguments.diff && arguments.check.output.is_for_people() {
+        let report = Report { files: selection.check(&disk), strict: arguments.check.strict };
+        return arguments.check.verdict(&report, &selection, &disk);
     }
     Ok(arguments.check.report(&selection, &disk)? && all_written)
 }
@@ -75,14 +88,15 @@ fn describe(subject: &Subject, Applied { fixed, saved }: &Applied) -> String {
     lines.join("\n")
 }
 
-fn diff(subject: &Subject, disk: &Disk, boldest: Safety) -> Option<String> {
+fn diff(subject: &Subject, disk: &Disk, wanted: Wanted) -> Result<Option<String>, FixError> {
     let file = disk.file(&subject.path, subject.format.dialect());
-    let new = Fixer::new(subject, &file, disk, now()).fix_all(boldest)?.document.text().to_string();
+    let Some(fixed) = preview(subject, &file, disk, wanted)? else { return Ok(None) };
+    let new = fixed.document.text().to_string();
     let mark = if matches!(&file, File::Text(content) if content.marked_as.is_some()) { "\u{feff}" } else { "" };
     let old = file.document().map(|document| format!("{mark}{}", document.text())).unwrap_or_default();
     let name = shown(&subject.path);
     let diff =
         TextDiff::from_lines(&old, &new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
     let harmless = |lines: &str| lines.chars().map(masked).collect::<String>();
-    Some(diff.split("\r\n").map(harmless).collect::<Vec<_>>().join("\r\n"))
+    Ok(Some(diff.split("\r\n").map(harmless).collect::<Vec<_>>().join("\r\n")))
 }

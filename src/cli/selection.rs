@@ -1,15 +1,15 @@
 //! From the paths on a command line to the files that they mean.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Usage;
 use super::terminal::{absolute, complain, shown};
-use crate::config::{Config, Problem, Subject};
+use crate::config::{Config, Subject};
 use crate::formats::Format;
-use crate::host::{Disk, discover};
+use crate::host::Disk;
+use crate::service::check::{Checked, Files};
 use crate::syntax::{Dialect, MAX_BYTES, PLAIN_TEXT};
 use crate::text::{join_some, quoted};
 use crate::workspace::{File, Workspace};
@@ -17,11 +17,8 @@ use crate::workspace::{File, Workspace};
 /// The name that stands for standard input.
 pub const STANDARD_INPUT: &str = "-";
 
-#[derive(Default)]
 pub struct Selection {
-    pub subjects: Vec<Subject>,
-    /// Every configuration that applies, for its mistakes.
-    pub configs: Vec<Arc<Config>>,
+    pub files: Files,
     input: Option<(PathBuf, File)>,
 }
 
@@ -36,7 +33,7 @@ pub fn format_named(config: &Config, kind: &str) -> Result<Arc<Format>, Usage> {
 impl Selection {
     /// Files are taken as they are named, or as `kind`; folders are searched.
     pub fn of(paths: &[PathBuf], kind: Option<&str>, disk: &Disk) -> Result<Self, Usage> {
-        let (mut selection, mut subjects) = (Self::default(), BTreeMap::new());
+        let (mut files, mut input) = (Files::default(), None);
         for given in paths {
             let path = absolute(given);
             let config = disk.config(path.parent().unwrap_or(&path));
@@ -44,56 +41,52 @@ impl Selection {
                 if kind.is_some() {
                     return Err(Usage(format!("--as is for files, and {} is a folder", shown(&path))));
                 }
-                let found = discover(&path, disk);
-                selection.configs.extend(found.configs);
-                subjects.extend(
-                    found
-                        .subjects
-                        .into_iter()
-                        .filter(|(path, subject)| subject.is_ours(disk.file(path, subject.format.dialect()).decoded())),
-                );
+                files.add_folder(&path, disk);
                 continue;
             }
-            selection.configs.push(config.clone());
-            if given == Path::new(STANDARD_INPUT) {
-                kind.ok_or_else(|| Usage("standard input has no name to go by; say what it is with --as KIND".into()))?;
-                selection.input = Some((path.clone(), standard_input(PLAIN_TEXT)));
-            } else if !disk.exists(&path) {
-                return Err(Usage(format!("{} does not exist", shown(&path))));
-            }
+            files.add_config(&config);
             let subject = match kind {
                 // The kind may be that of a format that is off because of a mistake, which is reported.
                 Some(kind) if config.format(kind).is_none() && !config.problems.is_empty() => None,
                 Some(kind) => Some(config.treat_as(&format_named(&config, kind)?, &path)),
-                None => config
-                    .identify(&path)
-                    .filter(|subject| subject.is_ours(disk.file(&path, subject.format.dialect()).decoded())),
+                None => config.identify(&path).filter(|subject| disk.is_ours(subject)),
             };
-            subjects.extend(subject.map(|subject| (path, subject)));
+            let was_there = |subject: &Subject| !disk.earlier(&path, subject.format.dialect()).is_empty();
+            if given == Path::new(STANDARD_INPUT) {
+                kind.ok_or_else(|| Usage("standard input has no name to go by; say what it is with --as KIND".into()))?;
+                input = Some((path, standard_input(PLAIN_TEXT)));
+            } else if !disk.exists(&path) && !subject.as_ref().is_some_and(was_there) {
+                return Err(Usage(format!("{} does not exist", shown(&path))));
+            }
+            subject.into_iter().for_each(|subject| files.add(subject));
         }
-        selection.configs.sort_by(|left, right| left.folder.cmp(&right.folder));
-        selection.configs.dedup_by(|left, right| Arc::ptr_eq(left, right));
-        selection.subjects = subjects.into_values().collect();
-        if selection.subjects.is_empty() && selection.problems().next().is_none() {
-            let places = join_some(paths.iter().map(|path| quoted(&absolute(path).to_string_lossy())), "or", 5);
-            complain(&format!("No workflow file was found at {places}. For a file under another name, use --as KIND."));
-        }
-        Ok(selection)
+        Ok(Self { files, input })
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
-        self.configs.iter().flat_map(|config| &config.problems)
+    /// Says where it looked, if nothing was there.
+    pub fn tell_if_empty(&self, paths: &[PathBuf]) {
+        if self.files.subjects().len() == 0 && self.files.problems().next().is_none() {
+            let places = join_some(paths.iter().map(|path| quoted(&absolute(path).to_string_lossy())), "or", 5);
+            complain(&format!(
+                "No workflow file was found at {places}. For a file under another name, use --as KIND; \
+                 for one of your own, `stateward adopt FILE`."
+            ));
+        }
     }
 
     pub fn reads_input(&self) -> bool {
         self.input.is_some()
     }
 
-    pub fn file(&self, subject: &Subject, disk: &Disk) -> File {
-        self.input.as_ref().filter(|(path, _)| *path == subject.path).map_or_else(
-            || disk.file(&subject.path, subject.format.dialect()),
-            |(_, file)| file.clone().in_dialect(subject.format.dialect()),
-        )
+    /// The configuration's mistakes, and then each file.
+    pub fn check(&self, disk: &Disk) -> Vec<Checked> {
+        let check = |subject: &Subject| match &self.input {
+            Some((path, file)) if *path == subject.path => {
+                Checked::new(subject, &file.clone().in_dialect(subject.format.dialect()), disk)
+            }
+            _ => Checked::on_disk(subject, disk),
+        };
+        Checked::of_problems(self.files.problems()).into_iter().chain(self.files.subjects().map(check)).collect()
     }
 }
 

@@ -7,16 +7,24 @@ use crate::config::{Config, Subject};
 use crate::formats::Format;
 use crate::host::{Disk, now};
 use crate::text::{join_some, quoted};
-use crate::workspace::Workspace;
+use crate::workspace::{Memory, Workspace};
 
 /// The names that `init` takes, each with a description.
 pub fn templates(config: &Config) -> Vec<(String, String)> {
     let mut names: Vec<(String, String)> = Vec::new();
-    for format in config.formats().filter(|format| can_create(format)) {
-        if format.workflow() != format.kind() && names.iter().all(|(name, _)| name != format.workflow()) {
-            names.push((format.workflow().into(), "The files that this workflow starts with.".into()));
+    let is_drafted = |format: &Format| format.behaviour().draft(Path::new(""), &Memory::default(), now()).is_some();
+    for format in config.formats().filter(|format| can_create(format) || is_drafted(format)) {
+        let of_workflow = config.formats().filter(|other| other.workflow() == format.workflow());
+        let about_workflow = of_workflow.filter_map(|other| other.manifest.description.clone()).next();
+        if names.iter().all(|(name, _)| name != format.workflow()) && format.workflow() != format.kind() {
+            names.push((
+                format.workflow().into(),
+                about_workflow.clone().unwrap_or("The files that this workflow starts with.".into()),
+            ));
         }
-        names.push((format.kind().into(), format.schema().at(&[]).text("description").unwrap_or_default().into()));
+        let about_kind = format.schema().at(&[]).text("description").map(String::from);
+        let about = if format.workflow() == format.kind() { about_workflow.or(about_kind) } else { about_kind };
+        names.push((format.kind().into(), about.unwrap_or_default()));
     }
     names
 }

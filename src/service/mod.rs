@@ -2,6 +2,7 @@
 
 pub mod accept;
 pub mod adopt;
+pub mod check;
 pub mod command;
 pub mod diff;
 pub mod fix;
@@ -10,3 +11,4 @@ pub mod init;
 pub mod merge;
 pub mod restore;
 pub mod setup;
+pub mod status;

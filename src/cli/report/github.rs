@@ -1,8 +1,9 @@
 //! `--output github`: workflow commands, which GitHub Actions shows as annotations.
 
-use super::{CheckedFile, Report};
+use super::{Checked, Report};
 use crate::cli::terminal::{in_checkout, say};
-use crate::finding::{Finding, Fix, Severity};
+use crate::engine::Offer;
+use crate::finding::{Finding, Severity};
 use crate::text::{Position, printable};
 
 pub(super) fn print(report: &Report) {
@@ -11,7 +12,7 @@ pub(super) fn print(report: &Report) {
     }
 }
 
-fn annotation(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
+fn annotation(file: &Checked, finding: &Finding, fixes: &[Offer]) -> String {
     let command = match finding.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
@@ -20,7 +21,7 @@ fn annotation(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
     let [start, end] = [finding.span.start, finding.span.end].map(|at| Position::for_people(file.document.text(), at));
     // GitHub takes columns only for an annotation on one line.
     let columns = (start.line == end.line).then(|| format!(",col={},endColumn={}", start.column, end.column));
-    let fix = fixes.first().map(|fix| format!("\nFix: {}", fix.title));
+    let fix = fixes.first().map(|best| format!("\nFix: {}", best.fix.title));
     format!(
         "::{command} title={},file={},line={},endLine={}{}::{}",
         property(&format!("stateward ({})", finding.code)),

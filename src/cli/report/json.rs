@@ -24,13 +24,7 @@ pub(super) fn print(report: &Report) {
     let files = report.files.iter().map(|file| File {
         path: relative(&file.path),
         kind: &file.kind,
-        findings: file
-            .findings
-            .iter()
-            .map(|(finding, fixes)| {
-                Finding::new(finding, fixes, &file.document, &file.path, &|path| relative(path).into())
-            })
-            .collect(),
+        findings: Finding::all_of(file, &|path| relative(path).into()),
     });
     say_json(&Output { version: 1, valid: report.is_valid(), files: files.collect() });
 }

@@ -5,18 +5,13 @@ mod json;
 mod sarif;
 mod text;
 
-use std::path::PathBuf;
-
 use super::Usage;
-use super::selection::Selection;
 use super::terminal::{complain, say, shown};
-use crate::config::{Problem, Subject};
-use crate::engine::{self, Fixer};
-use crate::finding::{Finding, Fix, Severity};
-use crate::host::{Disk, now};
+use crate::config::Problem;
+use crate::finding::{Finding, Severity};
+use crate::service::check::Checked;
 use crate::syntax::Document;
 use crate::text::{Position, Span, count, printable};
-use crate::workspace::File;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub enum Output {
@@ -59,51 +54,11 @@ pub fn refuse_mistakes<'a>(problems: impl IntoIterator<Item = &'a Problem>) -> R
 }
 
 pub struct Report {
-    pub files: Vec<CheckedFile>,
-    strict: bool,
-}
-
-pub struct CheckedFile {
-    pub path: PathBuf,
-    pub kind: String,
-    /// Empty for a file that is missing or unreadable.
-    pub document: Document,
-    pub findings: Vec<(Finding, Vec<Fix>)>,
-}
-
-impl CheckedFile {
-    pub fn new(subject: &Subject, file: &File, disk: &Disk) -> Self {
-        let fixer = Fixer::new(subject, file, disk, now());
-        let with_fixes = |finding: Finding| {
-            let fixes = fixer.fixes(&finding);
-            (finding, fixes)
-        };
-        let findings = engine::check(subject, file, disk).into_iter().map(with_fixes).collect();
-        Self { path: subject.path.clone(), kind: subject.format.kind().into(), document: file.shown(), findings }
-    }
+    pub files: Vec<Checked>,
+    pub strict: bool,
 }
 
 impl Report {
-    pub fn of(selection: &Selection, disk: &Disk, strict: bool) -> Self {
-        let mut files: Vec<CheckedFile> = Vec::new();
-        for problem in selection.problems() {
-            let finding = (problem.finding.clone(), Vec::new());
-            match files.iter_mut().find(|file| file.path == problem.path) {
-                Some(file) => file.findings.push(finding),
-                None => files.push(CheckedFile {
-                    path: problem.path.clone(),
-                    kind: "configuration".into(),
-                    document: problem.document.clone(),
-                    findings: vec![finding],
-                }),
-            }
-        }
-        files.extend(
-            selection.subjects.iter().map(|subject| CheckedFile::new(subject, &selection.file(subject, disk), disk)),
-        );
-        Self { files, strict }
-    }
-
     fn count(&self, severity: Severity) -> usize {
         self.files.iter().flat_map(|file| &file.findings).filter(|(finding, _)| finding.severity == severity).count()
     }

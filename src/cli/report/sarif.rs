@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{CheckedFile, Report};
+use super::{Checked, Report};
 use crate::cli::terminal::{in_checkout, say_json};
 use crate::finding::{Change, Finding, Fix, Related, Safety, Severity};
 use crate::formats::all_rules;
@@ -31,7 +31,7 @@ pub(super) fn print(report: &Report) {
                 ));
                 rules.len() - 1
             });
-            let fixes = fixes.iter().filter_map(|one| fix(file, one, &mut given)).collect();
+            let fixes = fixes.iter().filter_map(|one| fix(file, &one.fix, &mut given)).collect();
             results.push(result(file, finding, index, fixes));
         }
     }
@@ -61,7 +61,7 @@ fn rule(code: &str, severity: Severity, explanation: &str) -> Value {
     })
 }
 
-fn result(file: &CheckedFile, finding: &Finding, rule_index: usize, fixes: Vec<Value>) -> Value {
+fn result(file: &Checked, finding: &Finding, rule_index: usize, fixes: Vec<Value>) -> Value {
     let related = |(id, related): (usize, &Related)| {
         let (path, document) = related.file.as_ref().map_or((&file.path, &file.document), |(path, text)| (path, text));
         json!({"id": id, "physicalLocation": location(path, document, related.span), "message": message(&related.message)})
@@ -79,7 +79,7 @@ fn result(file: &CheckedFile, finding: &Finding, rule_index: usize, fixes: Vec<V
 }
 
 /// All syntax findings of a file share its repair, which only the first carries: `given` has those so far.
-fn fix(file: &CheckedFile, fix: &Fix, given: &mut HashSet<*const ()>) -> Option<Value> {
+fn fix(file: &Checked, fix: &Fix, given: &mut HashSet<*const ()>) -> Option<Value> {
     let replacement = |span: Span, text: &str| json!({"deletedRegion": region(&file.document, span), "insertedContent": {"text": text}});
     let replacements: Vec<Value> = match &fix.change {
         Change::Edit(edits) if !edits.is_empty() && given.insert(Arc::as_ptr(edits).cast()) => {

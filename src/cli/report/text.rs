@@ -2,13 +2,15 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use super::{CheckedFile, Report};
+use super::{Checked, Report};
 use crate::cli::terminal::{masked, say, say_styled, shown};
-use crate::finding::{Finding, Fix, Safety, Severity};
+use crate::engine::Offer;
+use crate::finding::{Finding, Safety, Severity};
 use crate::text::{Position, Span, printable};
 
 /// Nobody reads more of one file than this. The other outputs have them all.
 const MOST_SHOWN: usize = 200;
+const MOST_FIXES_SHOWN: usize = 10;
 /// The most characters that are shown on either side of a finding's start, since a file may be one line.
 const REACH: usize = 70;
 
@@ -39,7 +41,7 @@ pub(super) fn print_concisely(report: &Report) {
     }
 }
 
-fn render(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
+fn render(file: &Checked, finding: &Finding, fixes: &[Offer]) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -68,12 +70,11 @@ fn render(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
             there.column
         )));
     }
-    for (rank, fix) in fixes.iter().take(4).enumerate() {
+    for (rank, Offer { number, fix }) in fixes.iter().take(MOST_FIXES_SHOWN).enumerate() {
         let how = match fix.safety {
-            Safety::Safe if rank == 0 => "fix",
-            Safety::Unsafe if rank == 0 => "fix --unsafe",
-            _ if rank == 0 => "choice",
-            _ => "or",
+            Safety::Safe if rank == 0 => "fix".into(),
+            Safety::Unsafe if rank == 0 => "fix --unsafe".into(),
+            _ => format!("fix --pick {number}"),
         };
         group = group.element(Level::HELP.with_name(how).message(printable(&fix.title)));
     }
@@ -81,7 +82,7 @@ fn render(file: &CheckedFile, finding: &Finding, fixes: &[Fix]) -> String {
 }
 
 /// The part of the finding's first line that is shown, and what is marked in it.
-fn excerpt(file: &CheckedFile, span: Span, at: Position) -> (String, Span) {
+fn excerpt(file: &Checked, span: Span, at: Position) -> (String, Span) {
     let line = file.document.text().line(at.line - 1);
     let (column, first) = (at.column - 1, at.column.saturating_sub(REACH));
     let shown: Vec<char> = line

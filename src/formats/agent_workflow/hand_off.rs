@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::scope::{Scope, tidy};
+use super::scope::{Limits, Scope, tidy};
 use super::{ACTIVE_TASK, RESULTS, TASKS, is_active_task_file, texts};
 use crate::edit;
 use crate::finding::{Code, Finding, Fix, Safety, Severity, Site};
@@ -15,30 +15,34 @@ use crate::syntax::{Document, JSON, Place};
 use crate::text::{Span, count, join_some, quoted};
 use crate::workspace::{File, is_backup, relative_text};
 
-const fn rule(code: &'static str, bad: Example, good: Example, explanation: &'static str) -> Rule {
+const TASK_MISMATCH: Code = Code::fixed("task-mismatch");
+const OUT_OF_SCOPE: Code = Code::fixed("out-of-scope");
+const UNREPORTED_CHANGE: Code = Code::fixed("unreported-change");
+
+const fn rule(code: Code, bad: Example, good: Example, explanation: &'static str) -> Rule {
     let beside =
         &[("task", With(r#"{"id": "retry", "allowed_changes": ["src/upload/**", "docs/agent-results/retry.json"]}"#))];
-    Rule { code: Code::fixed(code), severity: Severity::Warning, explanation, kind: "result", bad, good, beside }
+    Rule { code, severity: Severity::Warning, explanation, kind: "result", bad, good, beside }
 }
 
 pub(super) const RULES: &[Rule] = &[
     rule(
-        "task-mismatch",
+        TASK_MISMATCH,
         With(r#"{"task_id": "rename"}"#),
         With(r#"{"task_id": "retry"}"#),
         "A result's id, path or source commit is not the one that its task gives. The task is looked for in `docs/agent-tasks/`, then in the git history of `ACTIVE_TASK.json`.",
     ),
     rule(
-        "out-of-scope",
+        OUT_OF_SCOPE,
         With(r#"{"changed_files": ["Cargo.toml"]}"#),
         With(r#"{"changed_files": ["src/upload/retry.rs"]}"#),
-        "A changed file is not covered by both the task's `allowed_changes` and its `completion_commit_contract`, or is covered by `forbidden_changes` without being allowed by name. No fix widens the scope or hides the change.",
+        "A changed file is not covered by both the task's `allowed_changes` and its `completion_commit_contract`, or is covered by `forbidden_changes` without being allowed by name. With `--since`, so is a file that the commit which completed the task changed. No fix widens the scope or hides the change.",
     ),
     rule(
-        "unreported-change",
+        UNREPORTED_CHANGE,
         InRepository(r#"{"changed_files": []}"#, &["src/upload/retry.rs"]),
         InRepository(r#"{"changed_files": ["src/upload/retry.rs"]}"#, &["src/upload/retry.rs"]),
-        "Git shows a path as changed since the result's `source_commit`, and `changed_files` omits it. Only the active task's result is checked.",
+        "Git shows a path as changed since the result's `source_commit`, and `changed_files` omits it. Only the active task's result is checked, and with `--since`, the commit that completed a task.",
     ),
 ];
 
@@ -124,7 +128,7 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         let agrees = if own_field == "source_commit" { same_commit(ours, given) } else { ours == given };
         if !agrees && !findings.iter().any(|other| other.span == own.mark() && other.severity == Severity::Error) {
             findings.push(finding(
-                Code::fixed("task-mismatch"),
+                TASK_MISMATCH,
                 own.mark(),
                 format!("'{own_field}' is {}, but {name} gives {}", quoted(ours), quoted(given)),
                 Some(theirs),
@@ -132,37 +136,21 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
         }
     }
 
-    let lists = ["allowed_changes", "completion_commit_contract"];
-    if lists.iter().all(|field| contract.get(field).is_some_and(Place::is_array)) {
-        let (scopes, forbidden) =
-            (lists.map(|field| Scope::of(contract, field)), Scope::of(contract, "forbidden_changes"));
+    if let Some(limits) = Limits::of(contract) {
         for (path, item) in texts(check.root, "changed_files") {
             let path = tidy(path);
-            if is_active_task_file(&path) || is_backup(&path) {
-                continue;
-            }
-            if let Some((field, _)) = lists.iter().zip(&scopes).find(|(_, scope)| scope.covering(&path).is_none()) {
-                findings.push(finding(
-                    Code::fixed("out-of-scope"),
-                    item.mark(),
-                    format!("{} is outside '{field}' of {name}", quoted(&path)),
-                    contract.get(field),
-                ));
-            } else if let Some(ban) = forbidden.covering(&path).filter(|_| !scopes[0].names(&path)) {
-                findings.push(finding(
-                    Code::fixed("out-of-scope"),
-                    item.mark(),
-                    format!("{} is among 'forbidden_changes' of {name}", quoted(&path)),
-                    Some(ban),
-                ));
+            if let Some((breach, there)) = limits.breach(&path) {
+                let message = format!("{} is {breach} of {name}", quoted(&path));
+                findings.push(finding(OUT_OF_SCOPE, item.mark(), message, Some(there)));
             }
         }
     }
 
     if task.path == Some(check.project.join(ACTIVE_TASK))
         && contract.text("result_contract") == own_path(check).as_deref()
+        && check.root.text("source_commit").is_some_and(is_hash)
     {
-        findings.extend(unreported(check));
+        findings.extend(unreported(check, &omitted_changes(check), "git shows as changed since 'source_commit'"));
     }
 }
 
@@ -170,29 +158,60 @@ pub(super) fn check(check: &Check, findings: &mut Vec<Finding>) {
 pub(super) fn omitted_changes(check: &Check) -> Vec<String> {
     let commit = check.root.text("source_commit").filter(|commit| is_hash(commit)).unwrap_or("HEAD");
     let changed = check.workspace.changed_since(check.project, commit).unwrap_or_default();
-    let (listed, own_path) = (Scope::of(check.root, "changed_files"), own_path(check));
-    let needs_listing = |path: &&String| {
-        Some(*path) != own_path.as_ref()
-            && !is_active_task_file(path)
-            && !is_backup(path)
-            && listed.covering(path).is_none()
-    };
-    changed.iter().filter(needs_listing).cloned().collect()
+    unlisted(check, changed.iter().cloned())
 }
 
-fn unreported(check: &Check) -> Option<Finding> {
+/// Those of `paths` that the result should list, and does not.
+fn unlisted(check: &Check, paths: impl Iterator<Item = String>) -> Vec<String> {
+    let (listed, own_path) = (Scope::of(check.root, "changed_files"), own_path(check));
+    let is_exempt = |path: &String| Some(path) == own_path.as_ref() || is_active_task_file(path) || is_backup(path);
+    paths.filter(|path| !is_exempt(path) && listed.covering(path).is_none()).collect()
+}
+
+/// `why` says how the paths are known to have changed.
+fn unreported(check: &Check, omitted: &[String], why: &str) -> Option<Finding> {
     let list = check.root.get("changed_files").filter(|list| list.is_array() && list.is_sound())?;
-    check.root.text("source_commit").filter(|commit| is_hash(commit))?;
-    let omitted = omitted_changes(check);
     let paths = Some(count(omitted.len(), "path", "paths")).filter(|_| !omitted.is_empty())?;
-    let message = format!(
-        "'changed_files' omits {paths} that git shows as changed since 'source_commit': {}",
-        join_some(omitted.iter().map(|path| quoted(path)), "and", 8)
-    );
+    let names = join_some(omitted.iter().map(|path| quoted(path)), "and", 8);
+    let message = format!("'changed_files' omits {paths} that {why}: {names}");
     let entries: Vec<NewEntry> = omitted.iter().map(|path| NewEntry::item(json!(path))).collect();
     // Someone else may have made those changes.
     let fix = move |site: &Site| {
-        [Fix::edit(Safety::Choice, format!("List the {paths}"), edit::append(site.document, site.place, &entries))]
+        Fix::edit(Safety::Choice, format!("List the {paths}"), edit::append(site.document, site.place, &entries))
     };
-    Some(Finding::warning(Code::fixed("unreported-change"), list.key_span()?, message).fixed_by(fix))
+    Some(Finding::warning(UNREPORTED_CHANGE, list.key_span()?, message).fixed_by(fix))
+}
+
+/// Holds the commit that completed the task, and so deleted it, to the task's scope.
+pub(super) fn check_completion(check: &Check, findings: &mut Vec<Finding>) {
+    let Some(own_path) = own_path(check).filter(|_| check.root.is_sound()) else { return };
+    let deletions = check.workspace.deletions(&check.project.join(ACTIVE_TASK));
+    // Paths are reused, so only the newest task that names this one is its own.
+    let completion = deletions.iter().find_map(|deletion| {
+        let task = deletion.before.sound_root().filter(|task| task.text("result_contract") == Some(&own_path))?;
+        Some((deletion, task))
+    });
+    let Some((deletion, task)) = completion else { return };
+    // The active task has taken the path over, and its result is compared with the work tree.
+    let active = check.workspace.file(&check.project.join(ACTIVE_TASK), JSON);
+    if active.document().and_then(|active| active.root()?.text("result_contract")) == Some(&own_path) {
+        return;
+    }
+    let commit = format!(
+        "commit {:.12}, which completed task {},",
+        deletion.commit,
+        quoted(task.text("id").unwrap_or_default())
+    );
+    let omitted = unlisted(check, deletion.changed.iter().filter_map(|path| relative_text(path, check.project)));
+    let at = check.root.get("changed_files").and_then(Place::key_span).unwrap_or(check.root.opener());
+    if let Some(limits) = Limits::of(task) {
+        for (path, (breach, _)) in omitted.iter().filter_map(|path| Some((path, limits.breach(path)?))) {
+            findings.push(Finding::warning(
+                OUT_OF_SCOPE,
+                at,
+                format!("The {commit} changed {}, {breach}", quoted(path)),
+            ));
+        }
+    }
+    findings.extend(unreported(check, &omitted, &format!("{commit} changed")));
 }

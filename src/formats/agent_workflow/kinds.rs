@@ -44,6 +44,7 @@ impl Behaviour for TaskResult {
         verdict::check(check, findings);
         paths::check(check, findings);
         hand_off::check(check, findings);
+        hand_off::check_completion(check, findings);
         stamp::offer(findings);
     }
 

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use crate::syntax::Place;
+use crate::workspace::is_backup;
 
 /// A path as git would write it.
 pub(super) fn tidy(path: &str) -> Cow<'_, str> {
@@ -52,6 +53,33 @@ impl<'a> Scope<'a> {
         let literal = literals.find_map(|candidate| self.literals.get(candidate));
         let mut globs = path.split('/').chain([""]).filter_map(|segment| self.globs.get(segment)).flatten();
         literal.or_else(|| globs.find(|(glob, _)| fast_glob::glob_match(glob, path)).map(|(_, item)| item)).copied()
+    }
+}
+
+/// What a task lets its executor change.
+pub(super) struct Limits<'a> {
+    /// Each list that must cover a change, and its place.
+    allowed: [(Scope<'a>, Place<'a>); 2],
+    forbidden: Scope<'a>,
+}
+
+impl<'a> Limits<'a> {
+    pub fn of(task: Place<'a>) -> Option<Self> {
+        let list = |field: &str| Some((Scope::of(task, field), task.get(field).filter(|list| list.is_array())?));
+        let allowed = [list("allowed_changes")?, list("completion_commit_contract")?];
+        Some(Self { allowed, forbidden: Scope::of(task, "forbidden_changes") })
+    }
+
+    /// How a change to `path` breaks them, and the place in the task that says so.
+    pub fn breach(&self, path: &str) -> Option<(String, Place<'a>)> {
+        if super::is_active_task_file(path) || is_backup(path) {
+            return None;
+        }
+        if let Some((_, list)) = self.allowed.iter().find(|(scope, _)| scope.covering(path).is_none()) {
+            return Some((format!("outside '{}'", list.key()?), *list));
+        }
+        let ban = self.forbidden.covering(path).filter(|_| !self.allowed[0].0.names(path))?;
+        Some(("among 'forbidden_changes'".into(), ban))
     }
 }
 
