@@ -3,11 +3,13 @@
 
 #[path = "../../tests/common/mod.rs"]
 mod common;
+mod dialects;
 mod documents;
 #[path = "../../examples/tour/editor.rs"]
 mod editor;
 mod endurance;
 mod keystroke;
+mod many;
 mod peer;
 mod process;
 
@@ -17,13 +19,16 @@ use common::Project;
 use editor::{Editor, usual_capabilities};
 use serde_json::json;
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 10] = [
     ("peer", peer::run),
     ("keystroke", keystroke::run),
+    ("dialects", dialects::run),
+    ("task-files", dialects::task_files),
     ("endurance", endurance::run),
     ("start", process::start),
     ("project", process::project),
     ("growth", process::growth),
+    ("many", many::run),
     ("limits", process::limits),
 ];
 

@@ -56,6 +56,7 @@ pub struct Checked {
 impl Checked {
     pub fn new(subject: &Subject, file: &File, workspace: &dyn Workspace) -> Self {
         let findings = engine::check(subject, file, workspace);
+        tracing::debug!(path = ?subject.path, kind = subject.format.kind(), findings = findings.len(), "checked");
         let offers = if findings.is_empty() {
             Vec::new()
         } else {
