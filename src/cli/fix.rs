@@ -1,9 +1,7 @@
 //! `stateward fix`.
 
-use similar::TextDiff;
-
 use super::report::Report;
-use super::terminal::{complain, masked, say, shown};
+use super::terminal::{complain, say, shown, unified_diff};
 use super::{Outcome, Usage, check};
 use crate::config::Subject;
 use crate::finding::Safety;
@@ -94,9 +92,5 @@ fn diff(subject: &Subject, disk: &Disk, wanted: Wanted) -> Result<Option<String>
     let new = fixed.document.text().to_string();
     let mark = if matches!(&file, File::Text(content) if content.marked_as.is_some()) { "\u{feff}" } else { "" };
     let old = file.document().map(|document| format!("{mark}{}", document.text())).unwrap_or_default();
-    let name = shown(&subject.path);
-    let diff =
-        TextDiff::from_lines(&old, &new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
-    let harmless = |lines: &str| lines.chars().map(masked).collect::<String>();
-    Ok(Some(diff.split("\r\n").map(harmless).collect::<Vec<_>>().join("\r\n")))
+    Ok(Some(unified_diff(&shown(&subject.path), &old, &new)))
 }

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use similar::TextDiff;
 
-use super::terminal::{absolute, complain, masked, say, shown};
+use super::terminal::{absolute, complain, say, shown, unified_diff};
 use super::{Outcome, Usage};
 use crate::host::{Disk, discover};
 use crate::service::setup::{Change, Goal, Scope, Setup, SetupError, Tool};
@@ -157,13 +156,6 @@ fn preview(change: &Change) -> String {
         Change::Driver { config, old, new } => unified_diff(&config.describe(), &line(old), &line(new)),
         Change::Link { .. } => format!("To be {}: {}", verb(change), object(change)),
     }
-}
-
-fn unified_diff(name: &str, old: &str, new: &str) -> String {
-    let diff =
-        TextDiff::from_lines(old, new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
-    let harmless = |lines: &str| lines.chars().map(masked).collect::<String>();
-    diff.split("\r\n").map(harmless).collect::<Vec<_>>().join("\r\n")
 }
 
 /// A path from the working folder if it is below that, and otherwise whole.

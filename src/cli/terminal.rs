@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use similar::TextDiff;
 
 use crate::text::printable;
 use crate::workspace::{normalize, relative_text};
@@ -38,6 +39,14 @@ fn is_harmless(character: char) -> bool {
 /// A character of a file that is shown as it is laid out, with a mark in place of one that steers a terminal.
 pub fn masked(character: char) -> char {
     if matches!(character, '\t' | '\n') || is_harmless(character) { character } else { char::REPLACEMENT_CHARACTER }
+}
+
+/// A diff of two texts of the file `name`, harmless to a terminal.
+pub fn unified_diff(name: &str, old: &str, new: &str) -> String {
+    let diff =
+        TextDiff::from_lines(old, new).unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string();
+    let harmless = |lines: &str| lines.chars().map(masked).collect::<String>();
+    diff.split("\r\n").map(harmless).collect::<Vec<_>>().join("\r\n")
 }
 
 pub fn complain(text: &str) {
