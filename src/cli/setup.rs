@@ -103,7 +103,7 @@ fn check(setup: &Setup, tool: Tool, disk: &Disk) -> Result<bool, SetupError> {
         say(&format!("{}: in place, and passed a trial", tool.title()));
     } else {
         let what = join_some(changes.iter().map(object), "and", usize::MAX);
-        say(&format!("{}: not in place; `stateward setup {}` would change {what}", tool.title(), tool.name()));
+        say(&format!("{}: not in place; without --check this would change {what}", tool.title()));
     }
     Ok(changes.is_empty())
 }

@@ -82,6 +82,11 @@ impl Config {
         self.formats().find(|format| format.kind() == kind)
     }
 
+    /// The globs that `[files]` adds to each kind.
+    pub fn more_files(&self) -> impl Iterator<Item = (&Arc<Format>, &[Glob])> {
+        self.more_files.iter().map(|(format, globs)| (format, globs.as_slice()))
+    }
+
     /// Every glob that starts from this configuration's folder.
     pub fn own_globs(&self) -> impl Iterator<Item = &Glob> {
         self.formats.iter().flat_map(|format| format.globs()).chain(self.more_files.iter().flat_map(|(_, globs)| globs))

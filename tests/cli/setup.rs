@@ -135,15 +135,23 @@ fn user_settings_leave_the_project_alone() {
 #[test]
 fn git_names_own_formats_and_yields_to_the_users_attributes() {
     let project = Project::with(PRD, &json!({"userStories": []}));
-    let format = "[[format]]\nkind = 'jobs'\nfiles = ['my {a,b}.json']\nschema = 's.json'\n\
-                  rules.kept = [{ entries = '$[*]', id = ['id'] }]";
+    let format = "files.taskmaster = ['more.json']
+        [[format]]
+        kind = 'jobs'
+        files = ['my {a,b}.json']
+        entries = [{ noun = 'job', at = '$[*]', id = 'id' }]
+        [[format]]
+        kind = 'plain'
+        files = ['plain.json']
+        schema = 's.json'";
     project.write("app [1]/stateward.toml", format).write("app [1]/s.json", "{}");
     project.write(".gitattributes", "prd.json merge=union").commit();
     project.cli("setup git").exits(0).says("'prd.json' (merge: union)");
     let driver = |file| project.git(&["check-attr", "merge", file]).rsplit(' ').next().unwrap().to_owned();
     assert_eq!(driver("app [1]/my b.json"), "stateward");
     assert_eq!(driver("deep/.taskmaster/tasks/tasks.json"), "stateward");
-    assert_eq!(driver("my b.json"), "unspecified");
+    assert_eq!(driver("app [1]/more.json"), "stateward");
+    assert_eq!([driver("my b.json"), driver("app [1]/plain.json")], ["unspecified"; 2]);
     project.cli("setup git").exits(0).says("already set up");
     project.cli("setup git --remove").exits(0);
     assert_eq!(project.git(&["status", "--porcelain"]), "");

@@ -85,7 +85,9 @@ fn attribute_lines(work_tree: Option<&Path>, disk: &Disk) -> Result<Vec<String>,
                 return Err(SetupError::in_file(&problem.path, "it has a mistake, which `stateward check` shows"));
             }
             let Some(anchor) = relative_text(&config.folder, top) else { continue };
-            let globs = config.own_globs();
+            let own = config.formats().filter(|format| format.anchor().is_some() && attributes::is_merged(format));
+            let more = config.more_files().filter(|(format, _)| attributes::is_merged(format));
+            let globs = own.flat_map(|format| format.globs()).chain(more.flat_map(|(_, globs)| globs));
             lines.extend(globs.flat_map(|glob| attributes::lines(glob, Some(&anchor))));
         }
     }

@@ -156,7 +156,7 @@ impl Setup {
             Tool::Claude | Tool::Codex | Tool::Gemini => {
                 let path = self.settings_file(tool);
                 if let Some(switch) = change::read(&path)?.and_then(|text| hooks::switched_off_by(&text, tool)) {
-                    return Err(SetupError::in_file(&path, format!("{switch} turns every hook off")));
+                    return Err(SetupError::Other(format!("{switch} in {} turns every hook off", path.display())));
                 }
                 probe::hook(tool, &self.program.hook_command(tool, self.scope), self.start_of(tool))
             }
