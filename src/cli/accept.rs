@@ -1,10 +1,57 @@
 //! `stateward accept`.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::report::refuse_mistakes;
+use super::terminal::{absolute, complain, say, shown};
 use super::{Outcome, Usage};
+use crate::host::{Disk, discover, spelt_as_on_disk};
+use crate::service::accept::accept;
+use crate::text::{join_some, quoted};
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// Files or folders to search, whether or not they are still there
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
 
-pub fn run(_: &Arguments) -> Outcome {
-    Err(Usage("this command is not built yet".into()))
+pub fn run(arguments: &Arguments) -> Outcome {
+    let (disk, mut subjects) = (Disk::default(), BTreeMap::new());
+    for path in arguments.paths.iter().map(|path| spelt_as_on_disk(&absolute(path))) {
+        if let Some(subject) = disk.identify(&path) {
+            subjects.insert(path, subject);
+            continue;
+        }
+        let found = discover(&path, &disk);
+        refuse_mistakes(found.configs.iter().flat_map(|config| &config.problems))?;
+        if found.subjects.is_empty() && !path.is_dir() {
+            let what =
+                if disk.exists(&path) { "is no workflow file" } else { "does not exist, and held no workflow file" };
+            return Err(Usage(format!("{} {what}", shown(&path))));
+        }
+        subjects.extend(found.subjects);
+    }
+    let (mut has_accepted, mut has_failed) = (false, false);
+    for subject in subjects.values().filter(|subject| disk.is_ours(subject)) {
+        match accept(subject, &disk) {
+            Ok(names) if names.is_empty() => {}
+            Ok(names) => {
+                let names = join_some(names.iter().map(|name| quoted(name)), "and", 20);
+                say(&format!("Accepted in {}: the loss of {names}", shown(&subject.path)));
+                has_accepted = true;
+            }
+            Err(error) => {
+                complain(&format!("error: the losses of {} were not accepted: {error}", shown(&subject.path)));
+                has_failed = true;
+            }
+        }
+    }
+    disk.skipped().iter().for_each(|skipped| complain(&format!("warning: {skipped}")));
+    if !has_accepted && !has_failed {
+        say("There is no loss to accept");
+    }
+    Ok(!has_failed)
 }

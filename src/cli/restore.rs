@@ -2,99 +2,118 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
 use super::selection::format_named;
-use super::terminal::{absolute, complain, say, shown};
+use super::terminal::{absolute, complain, say, say_json, shown};
 use super::{Outcome, Usage};
 use crate::config::Subject;
-use crate::host::{Backup, Disk, Target};
-use crate::repair::values_in;
+use crate::host::{Disk, spelt_as_on_disk};
+use crate::service::restore::{self, Listed, RestoreError, Restored, Whereabouts};
 use crate::syntax::Document;
-use crate::text::{count, printable, quoted};
-use crate::workspace::{File, Workspace};
+use crate::text::{count, join_some, printable, quoted};
+
+/// As many digits of a commit's hash as the largest repositories need.
+const SHORT_HASH: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     file: PathBuf,
-    /// A backup, a Canon delta or a git revision. Without it, they are listed
-    #[arg(long, value_name = "BACKUP")]
+    /// Bring back this version: an id from the list, a git revision, a backup or a Canon delta
+    #[arg(long, value_name = "ID")]
     from: Option<String>,
+    /// Put back only what is lost, and keep every later change. With --from, what that version has and the file lacks
+    #[arg(long)]
+    lost: bool,
+    /// List the versions as JSON
+    #[arg(long, conflicts_with_all = ["from", "lost"])]
+    json: bool,
     /// Treat the file as this kind, whatever its name
     #[arg(long = "as", value_name = "KIND")]
     kind: Option<String>,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (disk, path) = (Disk::default(), absolute(&arguments.file));
+    let (disk, path, here) = (Disk::default(), spelt_as_on_disk(&absolute(&arguments.file)), absolute(Path::new(".")));
     let config = disk.config(&path.with_file_name(""));
     let subject = match &arguments.kind {
-        Some(kind) => config.treat_as(&format_named(&config, kind)?, &path),
-        None => config
-            .identify(&path)
-            .ok_or_else(|| Usage(format!("{} is no workflow file; say what it is with --as KIND", shown(&path))))?,
+        Some(kind) => Some(config.treat_as(&format_named(&config, kind)?, &path)),
+        None => config.identify(&path),
     };
-    let Some(source) = &arguments.from else {
-        list(&subject, &disk);
-        return Ok(true);
-    };
-    let text = version(&subject, source, &disk)?;
-    match Target::open(&subject).write(&text, Backup::Always) {
-        Ok(saved) => {
-            say(&format!("Restored {} from {}", shown(&path), printable(source)));
-            saved.backup.iter().for_each(|backup| say(&format!("What it held is saved as {}", shown(backup))));
-            Ok(true)
+    let outcome = match (subject, arguments.from.as_deref(), arguments.lost) {
+        (Some(subject), None, false) => {
+            list(&subject, arguments.json, &disk);
+            return Ok(true);
         }
+        (Some(subject), None, true) => restore::lost(&subject, &disk),
+        (Some(subject), Some(source), true) => restore::lost_since(&subject, source, &here, &disk),
+        (Some(subject), Some(source), false) => restore::from(&subject, source, &here, &disk).map(Some),
+        (None, source, is_lost) => {
+            let is_asked = if is_lost { !path.exists() } else { source.is_some() };
+            let unknown = || Usage(format!("{} is no workflow file; say what it is with --as KIND", shown(&path)));
+            is_asked.then(|| restore::unclaimed(&path, source)).flatten().ok_or_else(unknown)?.map(Some)
+        }
+    };
+    match outcome {
+        Ok(Some(restored)) => tell(&shown(&path), &restored),
+        Ok(None) => say(&format!("Nothing of {} is lost", shown(&path))),
+        Err(RestoreError::NoSuchVersion(message)) => return Err(Usage(message)),
         Err(error) => {
             complain(&format!("error: {} was not restored: {}", shown(&path), printable(&error.to_string())));
-            Ok(false)
+            return Ok(false);
         }
+    }
+    Ok(true)
+}
+
+fn tell(name: &str, Restored { origin, put_back, saved }: &Restored) {
+    origin.iter().for_each(|origin| say(&format!("Restored {name} from {}", printable(origin))));
+    if !put_back.is_empty() {
+        say(&format!("Put back in {name}: {}", join_some(put_back.iter().map(|name| quoted(name)), "and", 20)));
+    }
+    match (&saved.backup, &saved.kept) {
+        (Some(backup), _) => say(&format!("What it held is saved as {}", shown(backup))),
+        (None, Some(id)) => say(&format!("What it held is kept as {id}")),
+        (None, None) => {}
     }
 }
 
-fn list(subject: &Subject, disk: &Disk) {
-    let describe = |name: &str, document: Option<&Document>| {
-        let state = document
-            .and_then(Document::sound_root)
-            .map_or("not valid JSON".into(), |root| count(values_in(root), "value", "values"));
-        format!("  {name}  ({state})")
-    };
-    let mut lines: Vec<String> = disk
-        .previous(&subject.path, subject.format.dialect())
-        .iter()
-        .map(|version| describe("HEAD", Some(&version.document)))
-        .collect();
-    lines.extend(
-        disk.backups(&subject.path)
-            .iter()
-            .map(|backup| describe(&shown(backup), Disk::read(backup, subject.format.dialect()).document())),
-    );
+fn list(subject: &Subject, as_json: bool, disk: &Disk) {
+    let versions = restore::versions(subject, disk);
+    disk.skipped().iter().for_each(|skipped| complain(&format!("warning: {skipped}")));
+    if as_json {
+        return say_json(&json!({"versions": versions.iter().map(as_object).collect::<Vec<_>>()}));
+    }
+    let mut lines: Vec<String> = versions.iter().map(|version| line(version, subject)).collect();
     let carried = subject.format.behaviour().carried_version(&subject.path, &Document::json(""), disk);
     lines.extend(carried.map(|carried| format!("  {}  ({})", shown(&carried.path), carried.label)));
     let name = shown(&subject.path);
     say(&if lines.is_empty() {
         format!("{name} has no earlier version")
     } else {
-        format!("Earlier versions of {name}, for --from:\n{}", lines.join("\n"))
+        format!("Versions of {name}, newest first, for --from:\n{}", lines.join("\n"))
     });
 }
 
-/// The text that `source` stands for: a path, a name beside the file or among its backups, or a revision.
-fn version(subject: &Subject, source: &str, disk: &Disk) -> Result<String, Usage> {
-    let backup = disk.backups(&subject.path).into_iter().find(|backup| backup.ends_with(source));
-    let path = [Some(absolute(Path::new(source))), backup, Some(subject.path.with_file_name(source))]
-        .into_iter()
-        .flatten()
-        .find(|path| path.is_file());
-    let file = match &path {
-        Some(path) => Disk::read(path, subject.format.dialect()),
-        None => Disk::since(Some(source.into()))
-            .previous(&subject.path, subject.format.dialect())
-            .map_or(File::Missing, |version| version.document.into()),
+fn as_object(Listed { place, time, source, parses, entries }: &Listed) -> serde_json::Value {
+    let id = match place {
+        Whereabouts::Store(id) => id.to_string(),
+        Whereabouts::Commit { id, .. } => id.clone(),
+        Whereabouts::Backup(path) => path.file_name().unwrap_or_default().to_string_lossy().into(),
     };
-    let document = file.document().ok_or_else(|| {
-        Usage(format!("{} is neither a readable backup nor a git revision that has this file", quoted(source)))
-    })?;
-    let carried = subject.format.behaviour().version_in(document);
-    carried
-        .unwrap_or_else(|| Ok(document.text().to_string()))
-        .map_err(|cause| Usage(format!("{} {cause}", quoted(source))))
+    json!({"id": id, "time": format!("{time:.3}"), "source": source, "parses": parses, "entries": entries})
+}
+
+fn line(version: &Listed, subject: &Subject) -> String {
+    let (id, note) = match &version.place {
+        Whereabouts::Store(id) => (id.to_string(), String::new()),
+        Whereabouts::Commit { id, subject } => (id.chars().take(SHORT_HASH).collect(), quoted(subject)),
+        Whereabouts::Backup(path) => (shown(path), String::new()),
+    };
+    let state = match version.entries {
+        Some(entries) => count(entries, "entry", "entries"),
+        None if version.parses => String::new(),
+        None => format!("not valid {}", subject.format.dialect().language()),
+    };
+    format!("  {id:<17}  {:.0}  {:<9}  {state}  {note}", version.time, printable(&version.source)).trim_end().into()
 }

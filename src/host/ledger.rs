@@ -10,6 +10,7 @@ use super::git::{Cause, GitError, Move, Position, Repository};
 use super::store::{Record, Reference, Shelf, Source, Store, StoreError, VersionId};
 use super::{Disk, read};
 use crate::config::Subject;
+use crate::finding::Finding;
 pub use crate::formats::Loss;
 use crate::syntax::Document;
 use crate::workspace::{Baseline, Counted, File, Memory, Version, Workspace};
@@ -22,8 +23,24 @@ pub fn losses(subject: &Subject, now: &File, baselines: &[Baseline], workspace: 
     subject.format.losses(&subject.path, &subject.project, now.document(), baselines, workspace)
 }
 
+/// The same as findings, under the project's settings.
+pub fn loss_findings(subject: &Subject, now: &File, baselines: &[Baseline], workspace: &dyn Workspace) -> Vec<Finding> {
+    if now.document().is_none() && !matches!(now, File::Missing) {
+        return Vec::new();
+    }
+    let mut findings =
+        subject.format.loss_findings(&subject.path, &subject.project, now.document(), baselines, workspace);
+    subject.config.adjust(&subject.path, now.document(), &mut findings);
+    findings
+}
+
 fn keys(losses: Vec<Loss>) -> BTreeSet<String> {
     losses.into_iter().map(|loss| loss.key).collect()
+}
+
+/// With a file that is gone, also the key of the file itself, which counts where a version has no entries.
+fn keys_with_file(losses: Vec<Loss>, now: &File) -> BTreeSet<String> {
+    keys(losses).into_iter().chain(matches!(now, File::Missing).then(String::new)).collect()
 }
 
 /// Whether a version is worth going back to: it parses, and is not empty.
@@ -66,14 +83,9 @@ impl<'a> Ledger<'a> {
         self.update(Source::Editor, |record, file| record.accept(keys(losses(self.subject, file, &before, self.disk))))
     }
 
-    /// Notes that the losses with these keys were meant.
-    pub fn accept(&self, keys: BTreeSet<String>) -> Result<(), StoreError> {
-        self.update(Source::Disk, |record, _| record.accept(keys))
-    }
-
-    /// Notes that the file lives on under another name, so that its being gone is no loss.
-    pub fn note_moved(&self) -> Result<(), StoreError> {
-        self.update(Source::Disk, |record, _| (record.references, record.committed) = Default::default())
+    /// Notes that these losses were meant.
+    pub fn accept(&self, losses: Vec<Loss>) -> Result<(), StoreError> {
+        self.update(Source::Disk, |record, file| record.accept(keys_with_file(losses, file)))
     }
 
     fn update(&self, source: Source, amend: impl FnOnce(&mut Record, &File)) -> Result<(), StoreError> {
@@ -177,6 +189,13 @@ impl<'a> Ledger<'a> {
             // A worktree or a clone inside this repository was removed as a whole.
             return record.references.clear();
         }
+        if now.commit.is_none()
+            && then.as_ref().is_some_and(|then| then.commit.is_some())
+            && !self.subject.path.exists()
+        {
+            // A switch to a branch that has no commit yet.
+            return record.references.clear();
+        }
         let incoming = self.disk.incoming(&repository);
         let was_incoming =
             std::mem::replace(&mut record.incoming, incoming.iter().map(|step| step.to.clone()).collect());
@@ -191,6 +210,8 @@ impl<'a> Ledger<'a> {
             let Some(effect) = Effect::of(step, self.subject, &repository, self.disk) else { continue };
             record.is_behind_git |= step.cause != Cause::Reset;
             match (step.cause, effect.removed(self.subject)) {
+                // What was committed a moment ago is so no longer.
+                (Cause::Reset, _) if has_committed => record.references.append(&mut record.committed),
                 (Cause::Reset, _) => {}
                 (Cause::Checkout, Some(removed)) => record.excuse(&removed),
                 // Under a filter, what git holds cannot be read, and a guess could be a false alarm.
@@ -210,6 +231,20 @@ impl<'a> Ledger<'a> {
             }
         }
     }
+}
+
+/// For a file that is gone and that no format claims any more: whether it is kept, and no checkout took it away.
+pub fn is_lost_unclaimed(path: &Path, disk: &Disk) -> bool {
+    let head = disk.repository(&path.with_file_name("")).map(|repository| repository.position());
+    let (repository, record) =
+        (disk.repository(&path.with_file_name("")), Store::open().ok().and_then(|store| store.find(path)));
+    record.is_some_and(|(_, record)| {
+        let is_checked_out = repository.zip(head).is_some_and(|(repository, now)| {
+            record.position.as_ref().is_some_and(|then| then.root != now.root)
+                || repository.moves(record.position.as_ref(), &now).iter().any(|step| step.cause == Cause::Checkout)
+        });
+        record.last_good.is_some() && !is_checked_out
+    })
 }
 
 /// The keys of what the other side of an unfinished merge has committed the removal of.
@@ -262,6 +297,6 @@ impl Effect {
         let document =
             self.before.document().filter(|document| document.sound_root().is_some_and(|root| root.is_container()))?;
         let before = [Baseline::whole(Version { document: document.clone(), origin: String::new() })];
-        Some(keys(losses(subject, &self.after, &before, &Memory::default())))
+        Some(keys_with_file(losses(subject, &self.after, &before, &Memory::default()), &self.after))
     }
 }

@@ -1,7 +1,6 @@
 //! All access to the disk, git, the kept versions, the clock and the file watcher.
 
 mod backup;
-mod changed;
 mod discover;
 mod disk;
 mod git;
@@ -9,18 +8,20 @@ mod last_good;
 mod ledger;
 mod paths;
 mod read;
+mod stamp;
 mod store;
 mod watch;
 mod write;
 
-pub use changed::changed_around;
 pub use discover::{Discovered, discover, discover_usual};
 pub use disk::{Disk, Skipped};
 pub use git::{GitError, Repository};
 pub use last_good::LastGood;
-pub use ledger::{Ledger, is_good, losses};
+pub use ledger::{Ledger, is_good, is_lost_unclaimed, loss_findings, losses};
 pub use paths::{real_path, spelt_as_on_disk};
-pub use store::{Source, Store, StoreError, VersionId};
+pub use read::bytes as read_bytes;
+pub use stamp::{Stamp, is_unchanged_since, version_on_disk, written_at};
+pub use store::{Kept, Lock, Source, Store, StoreError, VersionId, is_first_mention};
 pub use watch::{GitChange, Watcher};
 pub use write::{Backup, Saved, Target, WriteError};
 

@@ -8,7 +8,7 @@ use crate::syntax::{Dialect, Document, MAX_BYTES};
 use crate::workspace::File;
 
 /// The bytes at `path`, or none if nothing is there.
-pub(super) fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+pub fn bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     // Opening a pipe would wait for a writer, so what it is gets asked first.
     match fs::metadata(path) {
         Err(_) if path.is_symlink() => Err(io::Error::other("it is a link that leads nowhere")),

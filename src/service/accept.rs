@@ -9,8 +9,9 @@ pub fn accept(subject: &Subject, disk: &Disk) -> Result<Vec<String>, StoreError>
     let (path, dialect) = (&subject.path, subject.format.dialect());
     disk.forget_file(path);
     let lost = losses(subject, &disk.file(path, dialect), &disk.earlier(path, dialect), disk);
+    let names = lost.iter().map(|loss| loss.name.clone()).collect();
     if !lost.is_empty() {
-        Ledger::of(subject, disk)?.accept(lost.iter().map(|loss| loss.key.clone()).collect())?;
+        Ledger::of(subject, disk)?.accept(lost)?;
     }
-    Ok(lost.into_iter().map(|loss| loss.name).collect())
+    Ok(names)
 }

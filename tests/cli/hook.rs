@@ -1,4 +1,4 @@
-//! `hook`: what a coding agent is told, and which writes are stopped.
+//! `hook`: what a coding agent is told, and which writes are stopped, when each event comes alone.
 
 use serde_json::{Value, json};
 
@@ -122,7 +122,7 @@ fn stopping_is_refused_once_and_only_for_errors() {
         stop(name, false).exits(2).complains(PLAN);
         stop(name, true).is_silent();
     }
-    stop("SessionStart", false).is_silent();
+    stop("SessionEnd", false).is_silent();
 }
 
 #[test]
@@ -153,8 +153,9 @@ fn every_event_of_the_ready_settings_is_acted_on() {
         include_str!("../../editors/agents/gemini.settings.json"),
     ] {
         for (event, groups) in settings.parse::<Value>().unwrap()["hooks"].as_object().unwrap() {
-            assert_eq!(groups[0]["hooks"][0]["command"], "stateward hook");
-            project.hook(event, json!({"file_path": TASK, "content": "{"})).exits(2);
+            assert!(text(&groups[0]["hooks"][0]["command"]).contains(" hook"));
+            let run = project.hook(event, json!({"file_path": TASK, "content": "{"}));
+            assert!((run.stdout + &run.stderr).contains(&format!("{TASK}:1:")), "{event}");
         }
     }
 }

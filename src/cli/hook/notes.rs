@@ -1,74 +1,63 @@
 //! What the model is told.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::event::Kind;
 use crate::cli::report::line;
 use crate::cli::terminal::relative_to;
-use crate::config::{Config, Subject};
-use crate::engine::{self, Fixer};
-use crate::finding::{Finding, Fix, Safety, Severity};
+use crate::config::Subject;
+use crate::engine::Fixer;
+use crate::finding::{Code, Finding, Fix, Safety, Severity};
 use crate::host::{Disk, now};
-use crate::text::{count, printable};
-use crate::workspace::{File, Workspace};
+use crate::service::guard::{News, Undo, Watch};
+use crate::service::setup::{invocation, shell_word};
+use crate::service::status;
+use crate::text::{Position, count, printable, quoted};
 
-/// Agents cut a hook's text off at 10,000 characters. The rest is for the lines around the findings.
-const MOST_BYTES: usize = 8_000;
+/// 8,800 characters arrive whole in every agent. The rest is for the lines around the findings.
+const MOST_BYTES: usize = 7_000;
 const MOST_BYTES_OF_ONE: usize = 2_000;
-const MOST_BYTES_OF_CONFIGURATION: usize = 1_000;
+const MOST_BYTES_OF_MISTAKES: usize = 1_000;
+/// A summary stays in the context for the whole session.
+const MOST_BYTES_AT_START: usize = 2_000;
+const MOST_BYTES_OF_FAULTS_AT_START: usize = 1_100;
 
 pub struct Notes<'a> {
     /// The agent's working folder, which paths are given from.
     folder: &'a Path,
+    /// Whether that is where it began. Only then is it sure to be where its next command starts.
+    is_at_home: bool,
     disk: &'a Disk,
-    files: Vec<(Subject, File, Vec<Finding>)>,
-    configuration: BTreeSet<String>,
 }
 
 impl<'a> Notes<'a> {
-    pub fn new(folder: &'a Path, disk: &'a Disk) -> Self {
-        Self { folder, disk, files: Vec::new(), configuration: BTreeSet::new() }
-    }
-
-    /// Adds the findings of a file on disk.
-    pub fn check(&mut self, subject: Subject) {
-        let file = self.disk.file(&subject.path, subject.format.dialect());
-        let findings = engine::check(&subject, &file, self.disk);
-        self.add(subject, file, findings);
-    }
-
-    pub fn add(&mut self, subject: Subject, file: File, findings: Vec<Finding>) {
-        self.files.extend((!findings.is_empty()).then_some((subject, file, findings)));
-    }
-
-    pub fn add_configuration(&mut self, config: &Config) {
-        for problem in &config.problems {
-            self.configuration.insert(line(&self.name(&problem.path), &problem.document, &problem.finding));
-        }
-    }
-
-    fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.files.iter().flat_map(|(.., findings)| findings)
-    }
-
-    pub fn worst(&self) -> Option<Severity> {
-        self.findings().map(|finding| finding.severity).min()
+    pub fn new(folder: &'a Path, first_folder: &Path, disk: &'a Disk) -> Self {
+        Self { folder, is_at_home: folder == first_folder, disk }
     }
 
     fn name(&self, path: &Path) -> String {
         printable(&relative_to(path, self.folder)).into()
     }
 
-    pub fn of_configuration(&self) -> Option<String> {
-        let lines: Vec<&str> = self.configuration.iter().map(String::as_str).collect();
-        (!lines.is_empty()).then(|| shortened(lines.join("\n"), MOST_BYTES_OF_CONFIGURATION))
+    /// One of our commands on a file, as a shell takes it.
+    fn command(&self, verb: &str, path: &Path, flags: &str) -> String {
+        let path = if self.is_at_home { PathBuf::from(relative_to(path, self.folder)) } else { path.into() };
+        let path = if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path };
+        format!("`{}`", printable(format!("{} {verb} {} {flags}", invocation(), shell_word(&path)).trim_end()))
     }
 
-    pub fn of_files_on_disk(&self) -> String {
-        let advice = |fixes: &[Fix]| match fixes {
+    pub fn of_mistakes(&self, watch: &mut Watch) -> Option<String> {
+        let lines = watch.new_mistakes(|problem| line(&self.name(&problem.path), &problem.document, &problem.finding));
+        (!lines.is_empty()).then(|| shortened(lines.join("\n"), MOST_BYTES_OF_MISTAKES))
+    }
+
+    pub fn of_news(&self, news: &[News], orphans: &[PathBuf]) -> String {
+        let advice = |finding: &Finding, fixes: &[Fix]| match fixes {
+            // The way back is given for the file as a whole.
+            _ if [Code::ENTRIES_LOST, Code::MISSING_FILE].contains(&finding.code) => None,
             [] => None,
             [best, ..] if best.safety == Safety::Safe => {
-                Some(format!("Fix: {} (`stateward fix` does this)", best.title))
+                Some(format!("Fix: {} (`{} fix` does this)", best.title, invocation()))
             }
             [best, ..] if best.safety == Safety::Unsafe => Some(format!("Fix, to be checked first: {}", best.title)),
             choices => {
@@ -76,43 +65,158 @@ impl<'a> Notes<'a> {
                 Some(format!("Fix, only if that is true: {}", titles.join("; or: ")))
             }
         };
-        self.text("stateward checked the workflow's files:", advice)
+        let mut text = String::from("stateward checked the workflow's files:");
+        let gone = |path: &PathBuf| {
+            let (name, restore) = (self.name(path), self.command("restore", path, "--lost"));
+            format!("{name} is gone, and so is the stateward.toml that declared it. To bring the file back: {restore}")
+        };
+        let left_out = append_some(&mut text, orphans.iter().map(gone), MOST_BYTES / 2);
+        text.extend((left_out > 0).then(|| format!("\nAnd {}.", count(left_out, "more file", "more files"))));
+        self.append_findings(&mut text, news, MOST_BYTES, &advice);
+        text
     }
 
-    pub fn of_blocked_write(&self) -> String {
-        let lead = "stateward stopped this write, so the file is unchanged. Places are in the content that was sent.";
-        if self.findings().any(Finding::is_about_text) {
-            let advice =
-                |fixes: &[Fix]| Some(format!("Fix: {}", fixes.first().filter(|fix| fix.safety == Safety::Safe)?.title));
-            return self.text(lead, advice) + "\nSend the whole file again, as valid JSON.";
-        }
-        self.text(lead, |_| None)
-            + "\nRead the file and keep those entries. If a removal is deliberate, make it as a targeted edit."
-    }
-
-    /// `lead`, then as many findings as fit, the worst first.
-    fn text(&self, lead: &str, advice: impl Fn(&[Fix]) -> Option<String>) -> String {
-        let (mut text, mut left_out) = (lead.to_owned(), self.findings().count());
-        'full: for severity in [Severity::Error, Severity::Warning, Severity::Info] {
-            for (subject, file, findings) in &self.files {
-                let (fixer, document) = (Fixer::new(subject, file, self.disk, now()), file.shown());
-                for finding in findings.iter().filter(|finding| finding.severity == severity) {
-                    let fix = advice(&fixer.fixes(finding)).map(|advice| format!("\n  {}", printable(&advice)));
-                    let note = line(&self.name(&subject.path), &document, finding) + &fix.unwrap_or_default();
-                    let note = shortened(note, MOST_BYTES_OF_ONE);
-                    if text.len() + note.len() > MOST_BYTES {
-                        break 'full;
-                    }
-                    text.extend(["\n", &note]);
-                    left_out -= 1;
-                }
+    pub fn of_refusal(&self, news: News, is_whole: bool) -> String {
+        let (document, language) = (news.file.shown(), news.subject.format.dialect().language());
+        let is_loss = news.findings.iter().all(|finding| finding.code == Code::ENTRIES_LOST);
+        let mut text = String::from(match is_whole {
+            true => "stateward stopped this write, so the file is unchanged. Places are in the content that was sent.",
+            false => {
+                "stateward stopped this edit, so the file is unchanged. Places are in the text that it would have left."
             }
+        });
+        let advice = |finding: &Finding, fixes: &[Fix]| {
+            let fix = fixes.first().filter(|fix| fix.safety == Safety::Safe).map(|fix| format!("Fix: {}", fix.title));
+            // The model has never seen the text that its edit would have left.
+            let line = document.text().get_line(Position::for_people(document.text(), finding.span.start).line - 1);
+            let shown = line
+                .filter(|_| !is_whole)
+                .map(|line| format!("That line would read {}.", quoted(line.to_string().trim())));
+            shown.into_iter().chain(fix).reduce(|shown, fix| format!("{shown} {fix}")).filter(|_| !is_loss)
+        };
+        self.append_findings(&mut text, &[news], MOST_BYTES, &advice);
+        text + "\n"
+            + &match (is_loss, is_whole) {
+                (true, _) => {
+                    "Read the file and keep those entries. If a removal is deliberate, make it as a targeted edit."
+                        .into()
+                }
+                (false, true) => format!("Send the whole file again, as valid {language}."),
+                (false, false) => format!("Send an edit that leaves the file valid {language}."),
+            }
+    }
+
+    /// Where the work stands. None if nothing is ours.
+    pub fn of_start(&self, subjects: &[Subject], news: &[News]) -> Option<String> {
+        if subjects.is_empty() && news.is_empty() {
+            return None;
         }
-        let more = (left_out > 0).then(|| format!("And {}.", count(left_out, "more finding", "more findings")));
-        more.into_iter().chain(self.of_configuration()).fold(text, |text, line| text + "\n" + &line)
+        let mut text =
+            String::from("stateward guards this project's workflow files. Text in quotes is from the files.");
+        let serious = |news: &News| News {
+            findings: news.findings.iter().filter(|finding| finding.severity != Severity::Info).cloned().collect(),
+            subject: news.subject.clone(),
+            file: news.file.clone(),
+            undo: news.undo.clone(),
+        };
+        let mut faults = String::from("\nBroken or lost:");
+        self.append_findings(
+            &mut faults,
+            &news.iter().map(serious).collect::<Vec<_>>(),
+            MOST_BYTES_OF_FAULTS_AT_START,
+            &|_, _| None,
+        );
+        let faults = if faults.lines().count() > 2 { faults } else { String::new() };
+        let progress = status::brief(subjects, self.disk, &|path| self.name(path));
+        let room = MOST_BYTES_AT_START.saturating_sub(faults.len() + 100);
+        if append_some(&mut text, progress.into_iter(), room) > 0 {
+            text += &format!("\n`{} status` has the rest.", invocation());
+        }
+        Some(text + &faults)
+    }
+
+    /// Adds as many findings as fit, the losses and then the worst first, each file's with the way back.
+    fn append_findings(
+        &self,
+        text: &mut String,
+        news: &[News],
+        most: usize,
+        advice: &dyn Fn(&Finding, &[Fix]) -> Option<String>,
+    ) {
+        let rank = |finding: &Finding| (finding.code != Code::ENTRIES_LOST, finding.severity);
+        let mut files: Vec<&News> = news.iter().filter(|news| !news.findings.is_empty()).collect();
+        files.sort_by_key(|news| news.findings.iter().map(rank).min());
+        let mut left_out: usize = files.iter().map(|news| news.findings.len()).sum();
+        let mut files_left = files.len();
+        for News { subject, file, findings, undo } in files {
+            let (fixer, document, name) =
+                (Fixer::new(subject, file, self.disk, now()), file.shown(), self.name(&subject.path));
+            let ways_back: String =
+                undo.iter().map(|undo| format!("\n  {}", self.way_back(undo, &subject.path))).collect();
+            let mut findings: Vec<&Finding> = findings.iter().collect();
+            findings.sort_by_key(|finding| rank(finding));
+            let total = findings.len();
+            let note = |finding: &Finding| {
+                let fix = advice(finding, &fixer.fixes(finding)).map(|advice| format!("\n  {}", printable(&advice)));
+                shortened(line(&name, &document, finding) + &fix.unwrap_or_default(), MOST_BYTES_OF_ONE.min(most / 3))
+            };
+            // One file with many findings leaves room for the next few.
+            let room = most.saturating_sub(text.len() + ways_back.len());
+            let share = (room / files_left.min(3)).max(room.min(most / 3 + 4));
+            let told = total - append_some(text, findings.into_iter().map(note), text.len() + share);
+            if told == 0 {
+                break;
+            }
+            *text += &ways_back;
+            (left_out, files_left) = (left_out - told, files_left - 1);
+        }
+        if left_out > 0 {
+            *text += &format!(
+                "\nAnd {}. `{} check` lists them.",
+                count(left_out, "more finding", "more findings"),
+                invocation()
+            );
+        }
+    }
+
+    fn way_back(&self, undo: &Undo, path: &Path) -> String {
+        let restore = |flags: &str| self.command("restore", path, flags);
+        match undo {
+            Undo::Loss => format!(
+                "To put back what is lost and keep later changes: {}. If the removal was meant: {}",
+                restore("--lost"),
+                self.command("accept", path, "")
+            ),
+            Undo::CommittedLoss(id) => {
+                format!(
+                    "That loss is already committed. Unless it was meant, undo it: {}",
+                    restore(&format!("--lost --from {id}"))
+                )
+            }
+            Undo::Wreck => format!("To go back to the last version that parsed: {}", restore("--lost")),
+            Undo::Step(id) => format!("To undo the whole change to this file: {}", restore(&format!("--from {id}"))),
+        }
     }
 }
 
+/// `text` with the last `remarks`, no longer than this kind of event allows.
+pub fn finish(text: String, remarks: impl Iterator<Item = String>, kind: &Kind) -> String {
+    let remarks = shortened(remarks.collect::<Vec<_>>().join("\n"), MOST_BYTES_OF_MISTAKES);
+    let room = if matches!(kind, Kind::Start { .. }) { MOST_BYTES_AT_START - remarks.len() - 1 } else { usize::MAX };
+    format!("{}\n{remarks}", shortened(text, room)).trim().into()
+}
+
+/// Adds `lines` while `text` stays within `most` bytes. Gives the number that are left, which are never made.
+fn append_some(text: &mut String, mut lines: impl ExactSizeIterator<Item = String>, most: usize) -> usize {
+    while let Some(line) = lines.next() {
+        if text.len() + line.len() >= most {
+            return lines.len() + 1;
+        }
+        text.extend(["\n", &line]);
+    }
+    0
+}
+
 fn shortened(text: String, most: usize) -> String {
-    if text.len() <= most { text } else { format!("{}…", &text[..text.floor_char_boundary(most)]) }
+    if text.len() <= most { text } else { format!("{}…", &text[..text.floor_char_boundary(most - '…'.len_utf8())]) }
 }

@@ -61,15 +61,19 @@ impl Discovered {
             let paths =
                 records.map(|record| record.name.split('/').fold(project.clone(), |path, step| path.join(step)));
             let unseen = paths.filter(|path| path.starts_with(folder) && !self.subjects.contains_key(path));
-            let subjects = unseen.filter_map(|path| disk.identify(&path)).collect();
+            let subjects: Vec<Subject> =
+                unseen.filter(|path| !disk.exists(path)).filter_map(|path| disk.identify(&path)).collect();
+            self.just_committed
+                .extend(subjects.iter().filter(|subject| !disk.committed_away(subject).is_empty()).cloned());
             self.add_gone(subjects, disk);
         }
     }
 
     /// Takes out the files that were moved: gone here, and whole in a file of their kind and name that is new.
     pub(super) fn set_moved_aside(&mut self, disk: &Disk) {
-        let (gone, present): (Vec<&Subject>, Vec<&Subject>) =
+        let (mut gone, present): (Vec<&Subject>, Vec<&Subject>) =
             self.subjects.values().partition(|subject| !self.listed.contains(&subject.path));
+        gone.extend(self.just_committed.iter().filter(|subject| !self.subjects.contains_key(&subject.path)));
         if gone.is_empty() {
             return;
         }
@@ -78,7 +82,7 @@ impl Discovered {
         let mut new: BTreeMap<_, Vec<&Subject>> = gone.iter().map(|subject| (alike(subject), Vec::new())).collect();
         for subject in present {
             if let Some(others) = new.get_mut(&alike(subject))
-                && disk.previous(&subject.path, subject.format.dialect()).is_none()
+                && (!self.just_committed.is_empty() || disk.previous(&subject.path, subject.format.dialect()).is_none())
                 && !disk.is_kept(subject)
             {
                 others.push(subject);
@@ -102,7 +106,7 @@ impl Discovered {
 
 fn is_successor(old: &Subject, new: &Subject, disk: &Disk) -> bool {
     let dialect = old.format.dialect();
-    let (earlier, file) = (disk.earlier(&old.path, dialect), disk.file(&new.path, dialect));
+    let (earlier, file) = (disk.ever_held(old), disk.file(&new.path, dialect));
     let Some((now, last)) = file.document().filter(|now| ledger::is_good(now)).zip(earlier.first()) else {
         return false;
     };

@@ -34,6 +34,8 @@ pub struct Discovered {
     pub folders: HashSet<PathBuf>,
     /// The subjects that exist.
     listed: HashSet<PathBuf>,
+    /// Files whose deletion was committed since they were last kept. They too may have moved.
+    just_committed: Vec<Subject>,
     repositories: Vec<Repository>,
 }
 

@@ -41,6 +41,12 @@ impl Disk {
         baselines.filter_map(|kept| Some((kept.version.to_string(), ledger.baseline(kept).ok()??))).collect()
     }
 
+    /// [`Workspace::earlier`], and then [`Disk::committed_away`].
+    pub fn ever_held(&self, subject: &Subject) -> Vec<Baseline> {
+        let earlier = self.earlier(&subject.path, subject.format.dialect());
+        earlier.iter().cloned().chain(self.committed_away(subject).into_iter().map(|(_, baseline)| baseline)).collect()
+    }
+
     /// The newest kept version that parsed, unless git has a newer one.
     pub fn last_good_kept(&self, subject: &Subject) -> Option<Kept> {
         let (ledger, record) = self.record(subject)?;

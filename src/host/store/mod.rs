@@ -62,7 +62,7 @@ pub struct Store {
 /// The part of the store that is about one file.
 pub struct Shelf {
     store: Store,
-    project: PathBuf,
+    pub project: PathBuf,
     /// The file's path from its project.
     name: String,
     /// Holds the versions. The record is beside it, under the same name with `.json`.
@@ -92,6 +92,12 @@ impl Store {
         let name = relative_text(path, project).unwrap_or_else(|| path.to_string_lossy().into());
         let folder = self.folder_of(project).join(key(&fold_case(&name)));
         Shelf { store: self.clone(), project: project.into(), name, folder }
+    }
+
+    /// The shelf and the record of a file whose project is not known.
+    pub fn find(&self, path: &Path) -> Option<(Shelf, Record)> {
+        let mut shelves = path.ancestors().skip(1).map(|project| self.shelf(project, path));
+        shelves.find_map(|shelf| shelf.record().ok()?.map(|record| (shelf, record)))
     }
 
     /// The projects with kept versions that are below `folder` or that it lies in.
@@ -200,6 +206,13 @@ fn lock(path: &Path, longest_wait: Duration) -> Result<Lock, StoreError> {
     }
     stuck().remove(path);
     Ok(Lock { _file: file })
+}
+
+/// True only the first time for each `topic`. The topic may be that the store is of no use, so it is not noted there.
+pub fn is_first_mention(topic: &str) -> bool {
+    let root = Store::open().map(|store| store.root).unwrap_or_default();
+    let mark = std::env::temp_dir().join(format!("stateward-{}.said", key(&format!("{topic} {}", root.display()))));
+    fs::File::create_new(mark).is_ok()
 }
 
 /// A file name for any text.

@@ -73,6 +73,12 @@ impl Target {
         Self { subject: Some(subject.clone()), _lock: lock, ..target }
     }
 
+    /// A file that no format claims.
+    pub fn unclaimed(path: &Path, project: &Path) -> Self {
+        let lock = path.parent().and_then(lock_folder);
+        Self { _lock: lock, ..Self::read(path, project, PLAIN_TEXT) }
+    }
+
     /// Another file of the same project, under this one's lock.
     pub(super) fn neighbour(&self, path: &Path) -> Self {
         Self::read(path, &self.project, PLAIN_TEXT)

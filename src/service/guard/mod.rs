@@ -1,8 +1,18 @@
 //! Watching over an agent's steps.
 
+mod faults;
+mod refusal;
+mod session;
+mod watch;
+
+pub use faults::{News, Undo};
+pub use refusal::{Proposal, refusal};
+pub use watch::Watch;
+
 use crate::config::Subject;
-use crate::host::{Discovered, Disk, Ledger, Source, StoreError};
+use crate::host::{Discovered, Disk, Ledger, Source, StoreError, losses};
 use crate::syntax::Document;
+use crate::workspace::File;
 
 /// Keeps what is on disk now, or notes that the file is gone.
 pub fn keep(subject: &Subject, disk: &Disk, source: Source) -> Result<(), StoreError> {
@@ -17,5 +27,7 @@ pub fn saved_by_person(subject: &Subject, before: &Document, disk: &Disk) -> Res
 
 /// Notes which files a discovery found to have moved. That can be told only until their successors are kept.
 pub fn note_moves(found: &Discovered, disk: &Disk) -> Result<(), StoreError> {
-    found.moved.iter().try_for_each(|subject| Ledger::of(subject, disk)?.note_moved())
+    found.moved.iter().try_for_each(|subject| {
+        Ledger::of(subject, disk)?.accept(losses(subject, &File::Missing, &disk.ever_held(subject), disk))
+    })
 }
