@@ -64,8 +64,9 @@ pub struct Fix {
     pub title: String,
     /// Whether it drops and invents nothing.
     pub safe: bool,
-    /// What `stateward fix FILE --pick` takes to apply it, while the file stays as it is.
-    pub number: usize,
+    /// For one that is not safe, what `stateward fix FILE --pick` takes to apply it while the file stays as it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub number: Option<usize>,
 }
 
 /// Another place that a finding is about.
@@ -124,7 +125,7 @@ impl Finding {
                     action: fix.action,
                     title: fix.title.clone(),
                     safe: fix.safety == Safety::Safe,
-                    number: *number,
+                    number: (fix.safety != Safety::Safe).then_some(*number),
                 })
                 .collect(),
             related: finding.related.iter().map(location).collect(),

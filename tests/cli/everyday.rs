@@ -8,7 +8,8 @@ use crate::support::{NONE, each, text};
 const PRD: &str = "prd.json";
 
 fn failed_pass() -> Project {
-    Project::with(RESULT, &fixture_with("result-v1", &[("/status", json!("PASS")), ("/tests/0/status", json!("FAIL"))]))
+    let changes = [("/status", json!("PASS")), ("/tests/0/status", json!("FAIL")), ("/blockers", json!([]))];
+    Project::with(RESULT, &fixture_with("result-v1", &changes))
 }
 
 #[test]

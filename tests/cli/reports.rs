@@ -60,7 +60,9 @@ fn an_annotation_has_its_level_place_and_fix() {
     project.write(DECISIONS, "{\n \"decisions\": [],\n}");
     project.write_json(PLAN, &fixture_with("framework-state", &[("/phases/2/progress", 60.into())]));
     let run = project.cli("check --output github").exits(1);
-    let [error, notice] = run.stdout.lines().collect::<Vec<_>>()[..] else { panic!("{run:?}") };
+    let [error, notice, "Checked 6 files: 1 error, 0 warnings."] = run.stdout.lines().collect::<Vec<_>>()[..] else {
+        panic!("{run:?}")
+    };
     let start = format!("::error title=stateward (syntax),file={DECISIONS},line=2,endLine=2,col=17,endColumn=18::");
     assert!(error.starts_with(&start) && error.contains("%0AFix: "), "{error}");
     assert!(notice.starts_with("::notice title=stateward (checkpoint-due),"));
@@ -80,7 +82,7 @@ fn in_github_actions_paths_start_from_the_checkout() {
 #[test]
 fn a_file_name_or_a_value_cannot_end_an_annotation() {
     let task = fixture_with("task-implement", &[("/mode", "100%\n::error::x".into())]);
-    let run = Project::with("docs/agent-tasks/a,b:c\n.json", &task).cli("check --output github");
+    let run = Project::with("docs/agent-tasks/a,b:c\n.json", &task).cli("check -q --output github");
     assert_eq!(run.says("file=docs/agent-tasks/a%2Cb%3Ac%0A.json,").says("100%25").stdout.lines().count(), 1);
 }
 

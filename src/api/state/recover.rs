@@ -4,17 +4,12 @@ use std::path::Path;
 
 use super::{Error, StateFile};
 use crate::edit;
-use crate::engine::{self, Fixer};
-use crate::finding::{Action, Change, Code, Safety};
+use crate::engine::{Fixed, Fixer};
+use crate::finding::{Action, Change, Fix};
 use crate::host::{Backup, Disk, Saved, Target, WriteError, now};
-use crate::syntax::NewEntry;
-use crate::syntax::json::Style;
-use crate::syntax::{Document, JSON};
+use crate::syntax::{Document, JSON, NewEntry};
 use crate::text::{printable, quoted};
 use crate::workspace::File;
-
-/// A repair may leave a root of the wrong type, which the next round restores or resets.
-const MOST_ROUNDS: usize = 3;
 
 /// A valid document, and how it was made from what is on disk.
 pub(super) struct Recovered {
@@ -28,6 +23,16 @@ enum Step {
     Mended { title: String },
     Reset,
     Added { field: String },
+}
+
+impl Step {
+    fn of(fix: Fix) -> Self {
+        match (fix.change, fix.action) {
+            (Change::Reencode, _) => Self::Reencoded,
+            (_, Action::BackupAndReset | Action::Initialize) => Self::Reset,
+            _ => Self::Mended { title: fix.title },
+        }
+    }
 }
 
 impl Recovered {
@@ -84,43 +89,19 @@ impl StateFile {
 
     fn by_agentful_rules(&self, file: &File) -> Option<Recovered> {
         let defaults = self.subject.format.defaults(&self.subject.project, now())?;
-        let (mut document, mut steps) = match file {
-            File::Missing => (Document::json(&Style::default().file(&defaults.to_string())), vec![Step::Created]),
-            File::Unreadable(_) => return None,
-            File::Text(content) => {
-                (file.document()?.clone(), content.marked_as.map(|_| Step::Reencoded).into_iter().collect())
-            }
+        let (document, mut steps) = match file {
+            // Deleting a file is how agentful's users start afresh, so no earlier version is brought back unasked.
+            File::Missing => (Document::json(&JSON.file(&(&defaults).into(), None)?), vec![Step::Created]),
+            _ => match Fixer::new(&self.subject, file, &Disk::default(), now()).make_readable() {
+                Some(Fixed { document, applied }) => (document, applied.into_iter().map(Step::of).collect()),
+                None => (file.document()?.clone(), Vec::new()),
+            },
         };
-        for _ in 0..MOST_ROUNDS {
-            let Some(root) = document.sound_root().filter(|root| root.is_object()) else {
-                let (mended, step) = self.mended(&document)?;
-                document = mended;
-                steps.push(step);
-                continue;
-            };
-            let absent: Vec<&str> = self.required_fields().into_iter().filter(|key| root.get(key).is_none()).collect();
-            let members: Vec<NewEntry> = absent.iter().map(|&key| NewEntry::member(key, &defaults[key])).collect();
-            let addition = (!members.is_empty()).then(|| edit::append(&document, root, &members)).flatten();
-            steps.extend(absent.into_iter().map(|field| Step::Added { field: field.into() }));
-            return Some(Recovered { document: document.edited(addition.as_slice()), steps });
-        }
-        None
-    }
-
-    /// The best fix for a document that is not a JSON object, unless that takes a person.
-    fn mended(&self, document: &Document) -> Option<(Document, Step)> {
-        let (file, disk) = (File::from(document.clone()), Disk::default());
-        let findings = engine::check(&self.subject, &file, &disk);
-        let of_text = findings.iter().find(|finding| finding.is_about_text());
-        let broken = of_text.or(findings.iter().find(|finding| finding.code == Code::WRONG_TYPE))?;
-        let fixes = Fixer::new(&self.subject, &file, &disk, now()).fixes(broken);
-        let fix = fixes.into_iter().find(|fix| fix.safety < Safety::Choice)?;
-        let mended = match &fix.change {
-            Change::Edit(edits) => document.edited(edits),
-            Change::Replace(text) => Document::read(JSON, (**text).clone()),
-            _ => return None,
-        };
-        let is_reset = matches!(fix.action, Action::BackupAndReset | Action::Initialize);
-        Some((mended, if is_reset { Step::Reset } else { Step::Mended { title: fix.title } }))
+        let root = document.sound_root().filter(|root| root.is_object())?;
+        let absent: Vec<&str> = self.required_fields().into_iter().filter(|key| root.get(key).is_none()).collect();
+        let members: Vec<NewEntry> = absent.iter().map(|&key| NewEntry::member(key, &defaults[key])).collect();
+        let addition = if members.is_empty() { None } else { Some(edit::append(&document, root, &members)?) };
+        steps.extend(absent.into_iter().map(|field| Step::Added { field: field.into() }));
+        Some(Recovered { document: document.edited(addition.as_slice()), steps })
     }
 }

@@ -46,14 +46,12 @@ pub(super) struct Rewrite<'a> {
     document: &'a Document,
     source: &'a Document,
     pub edits: Vec<TextEdit>,
-    /// Whether an object or an array with something in it goes.
-    pub drops_records: bool,
 }
 
 impl<'a> Rewrite<'a> {
     /// From `old` in `document` to `new` in `source`.
     pub fn of(document: &'a Document, old: Place, source: &'a Document, new: Place) -> Self {
-        let mut rewrite = Self { document, source, edits: Vec::new(), drops_records: false };
+        let mut rewrite = Self { document, source, edits: Vec::new() };
         rewrite.value(old, new);
         rewrite
     }
@@ -63,10 +61,7 @@ impl<'a> Rewrite<'a> {
             () if old.same_value(new) => {}
             () if old.is_object() && new.is_object() => self.members(old, new),
             () if old.is_array() && new.is_array() => self.items(old, new),
-            () => {
-                self.drops_records |= old.count() > 0;
-                self.replace(old, new);
-            }
+            () => self.replace(old, new),
         }
     }
 
@@ -99,7 +94,6 @@ impl<'a> Rewrite<'a> {
 
     /// Removes the entries `gone` of `old`, and adds the entries `added` of `new` after the entry `after`.
     fn splice(&mut self, old: Place, new: Place, gone: &[Place], after: Option<Place>, added: Vec<Place>) {
-        self.drops_records |= gone.iter().any(|entry| entry.count() > 0);
         if !gone.is_empty() && gone.len() == old.all_entries().count() {
             return self.replace(old, new);
         }

@@ -7,7 +7,6 @@ use super::{Error, StateFile};
 use crate::edit;
 use crate::host::{Backup, now};
 use crate::syntax::{Document, Place};
-use crate::workspace::Version;
 
 pub(crate) struct Updated {
     pub document: Document,
@@ -45,20 +44,15 @@ impl StateFile {
                 return Err(Error::RequiredField(field.into()));
             }
 
-            let rewrite = Rewrite::of(old, root, &wanted, wanted_root);
-            let mut document = old.edited(&rewrite.edits);
+            let mut document = old.edited(&Rewrite::of(old, root, &wanted, wanted_root).edits);
             let keeps_time = root.text("updatedAt") == wanted_root.text("updatedAt");
             if let Some(new) = document.root().filter(|_| !self.is_agentful() && keeps_time) {
                 let time = serde_json::json!(format!("{:.3}", now()));
                 document = document.edited(edit::put(&document, new, "updatedAt", time).as_slice());
             }
 
-            let before = Version { document: old.clone(), origin: String::new() };
-            let is_destructive = rewrite.drops_records
-                || root.entries().filter_map(Place::key).any(|key| wanted_root.get(key).is_none())
-                || !self.subject.format.loss_findings_against(&document, before).is_empty();
             let saved = target
-                .write(&document.text().to_string(), if is_destructive { Backup::Always } else { Backup::IfBroken })
+                .write(&document.text().to_string(), Backup::IfBroken)
                 .map_err(|error| self.not_written("update", &error))?;
             Ok(Updated { document, recovered: recovered.lines(self.name, &saved), backup: saved.backup })
         })
