@@ -108,6 +108,12 @@ impl Document {
         let mut trail = self.trail(span.start);
         if let Some(marked) = trail.iter().position(|place| place.is_container() && place.opener() == span) {
             trail.truncate(marked + 1);
+        } else if span.len() == 0 {
+            // A value that is left out, as in YAML's `{key}`, holds no offset.
+            let before = self.trail(span.start.saturating_sub(1));
+            if before.last().is_some_and(|place| place.span() == span && place.is_readable()) {
+                return before;
+            }
         }
         trail
     }
@@ -120,6 +126,7 @@ impl Document {
     /// The JSON Pointer of a trail's last value.
     pub fn pointer_along(trail: &[Place]) -> jsonptr::PointerBuf {
         let step = |pair: &[Place]| match pair[1].key() {
+            _ if pair[1].is_inside_alias() => None,
             Some(key) => Some(jsonptr::Token::new(key.to_owned())),
             None => pair[0].is_array().then(|| pair[1].index().into()),
         };

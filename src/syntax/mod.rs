@@ -6,6 +6,7 @@ mod document;
 mod fault;
 mod footprint;
 mod fragment;
+mod number;
 mod place;
 mod run;
 mod tree;

@@ -6,6 +6,7 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashMapExt};
 
 use super::fault::Fault;
+use super::number;
 use super::run::{Parts, Run};
 use super::tree::{Container, Contents, Entry, Integrity, Node, Value};
 use crate::text::Span;
@@ -166,6 +167,12 @@ impl<'a> Place<'a> {
         Span::new(self.start, self.start + self.container().map_or(0, |container| container.opener.into()))
     }
 
+    /// Whether it is not written here, but lies inside what a YAML alias stands for. All such values
+    /// have the span of the alias's name.
+    pub fn is_inside_alias(self) -> bool {
+        self.entry.is_some_and(|(entry, _)| entry.width == 0 && self.node.len > 0)
+    }
+
     /// Its position among its container's entries.
     pub fn index(self) -> usize {
         self.entry.map_or(0, |(_, index)| index)
@@ -180,7 +187,7 @@ impl<'a> Place<'a> {
     }
 
     pub fn as_f64(self) -> Option<f64> {
-        if let Value::Number(text) = self.value() { text.parse().ok() } else { None }
+        if let Value::Number(text) = self.value() { number::to_f64(text) } else { None }
     }
 
     /// The value if it is a whole number, as `4` and `4.0` are.
@@ -303,7 +310,7 @@ impl<'a> Place<'a> {
         match self.value() {
             Value::Null | Value::Unreadable | Value::CutOff => serde_json::Value::Null,
             Value::Bool(value) => (*value).into(),
-            Value::Number(text) => text.parse().map_or_else(|_| f64::MAX.into(), serde_json::Value::Number),
+            Value::Number(text) => number::to_json(text),
             Value::String(text) => text.as_str().into(),
             Value::Array(_) => self.entries().map(Place::to_json).collect(),
             Value::Object(_) => self.entries().filter_map(|member| Some((member.key()?, member.to_json()))).collect(),
@@ -377,13 +384,17 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// The faults of its entry, without those inside the value.
+    pub(super) fn entry_faults(self) -> impl Iterator<Item = Fault> {
+        let own = self.entry.and_then(|(entry, _)| entry.faults.as_deref()).into_iter().flatten();
+        own.map(move |fault| fault.clone().moved(|span| span.shifted(self.slot().start)))
+    }
+
     pub(super) fn collect_faults(self, found: &mut Vec<Fault>) {
         self.search(&|contents| contents.faults, &mut |place| {
-            let own = place.entry.and_then(|(entry, _)| entry.faults.as_deref()).map_or(&[][..], Vec::as_slice);
             let inner = place.container().map_or(&[][..], |container| &container.faults);
-            for (faults, origin) in [(own, place.slot().start), (inner, place.start)] {
-                found.extend(faults.iter().map(|fault| fault.clone().moved(|span| span.shifted(origin))));
-            }
+            found.extend(place.entry_faults());
+            found.extend(inner.iter().map(|fault| fault.clone().moved(|span| span.shifted(place.start))));
         });
     }
 

@@ -2,6 +2,7 @@
 //! through it, however many entries there are.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -81,6 +82,44 @@ impl Run {
         }
         let mut builder = RunBuilder::default();
         entries.for_each(|entry| builder.push_entry(entry));
+        builder.finish()
+    }
+
+    /// This run with `new` for the entries in `replaced`, which is not empty. The rest is shared.
+    pub(super) fn spliced(&self, replaced: Range<usize>, mut new: impl Iterator<Item = Entry>) -> Self {
+        fn copy(
+            run: &Run,
+            first: usize,
+            replaced: &Range<usize>,
+            new: &mut impl Iterator<Item = Entry>,
+            into: &mut RunBuilder,
+        ) {
+            match &run.parts {
+                Parts::Entries(entries) => {
+                    for (index, entry) in (first..).zip(entries) {
+                        if index == replaced.start {
+                            new.for_each(|entry| into.push_entry(entry));
+                        } else if !replaced.contains(&index) {
+                            into.push_entry(entry.clone());
+                        }
+                    }
+                }
+                Parts::Runs(runs) => {
+                    let mut first = first;
+                    for inner in runs {
+                        let is_apart = first + inner.count() <= replaced.start || replaced.end <= first;
+                        if is_apart && inner.is_half_full() {
+                            into.push_run(inner.clone());
+                        } else {
+                            copy(inner, first, replaced, new, into);
+                        }
+                        first += inner.count();
+                    }
+                }
+            }
+        }
+        let mut builder = RunBuilder::default();
+        copy(self, 0, &replaced, &mut new, &mut builder);
         builder.finish()
     }
 

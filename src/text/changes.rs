@@ -38,6 +38,13 @@ impl Changes {
         }
     }
 
+    /// The one stretch that holds every change, in the old text and in the new. None if nothing changed.
+    pub fn extent(&self) -> Option<(Span, Span)> {
+        let (first, last) = (self.kept.first()?, self.kept.last()?);
+        let start = if first.old == 0 && first.new == 0 { first.len } else { 0 };
+        (start <= last.old).then(|| (Span::new(start, last.old), Span::new(start, last.new)))
+    }
+
     /// Where the byte at `new` was in the old text, and how many bytes from there are unchanged.
     pub fn origin(&self, new: usize) -> Option<(usize, usize)> {
         let kept = self.kept.get(self.kept.partition_point(|kept| kept.new + kept.len <= new))?;
