@@ -17,7 +17,9 @@ use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
 /// Only a server that has hung takes this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+fn patience() -> Duration {
+    Duration::from_millis(std::env::var("STATEWARD_PATIENCE_MS").ok().and_then(|ms| ms.parse().ok()).unwrap_or(60_000))
+}
 
 pub struct Editor {
     pub process: Child,
@@ -64,7 +66,12 @@ fn path_of(uri: &Value) -> PathBuf {
 }
 
 impl Editor {
-    pub fn start(mut server: Command, root: &Path, capabilities: Value) -> Self {
+    pub fn start(server: Command, root: &Path, capabilities: Value) -> Self {
+        Self::start_for(Some(std::process::id()), server, root, capabilities)
+    }
+
+    /// Tells the server that the editor is the process `id`.
+    pub fn start_for(id: Option<u32>, mut server: Command, root: &Path, capabilities: Value) -> Self {
         let mut process = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
         let (mut output, (sender, inbox)) = (BufReader::new(process.stdout.take().expect("a pipe")), channel());
         std::thread::spawn(move || {
@@ -80,7 +87,7 @@ impl Editor {
             buffers: HashMap::new(),
             counter: 0,
         };
-        let start = json!({"rootUri": editor.uri(""), "capabilities": capabilities});
+        let start = json!({"processId": id, "rootUri": editor.uri(""), "capabilities": capabilities});
         editor.server = editor.request("initialize", start)["capabilities"].take();
         editor.notify("initialized", json!({}));
         editor
@@ -107,8 +114,8 @@ impl Editor {
 
     /// Handles one message, and gives it if it is a response.
     fn receive(&mut self) -> Option<Value> {
-        let mut message = self.inbox.recv_timeout(PATIENCE).unwrap_or_else(|cause| {
-            panic!("{cause}; the server has published {:#?} and sent {:#?}", self.published, self.received)
+        let mut message = self.inbox.recv_timeout(patience()).unwrap_or_else(|cause| {
+            panic!("{cause}; the server has published {} and sent {}", json!(self.published), json!(self.received))
         });
         match message["method"].as_str() {
             None => return Some(message),

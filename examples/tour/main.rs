@@ -26,12 +26,12 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     if env::args().nth(1).is_some_and(|argument| argument == "server") {
         return Ok(stateward::main());
     }
-    let scratch = tempfile::tempdir()?;
-    let root = scratch.path().canonicalize()?;
+    let (scratch, kept_versions) = (tempfile::tempdir()?, tempfile::tempdir()?);
+    let root = dunce::canonicalize(&scratch)?;
     fs::create_dir(root.join(".agentful"))?;
     PROJECT.iter().try_for_each(|(name, text)| fs::write(root.join(name), text))?;
     let mut server = Command::new(env::current_exe()?);
-    server.arg("server");
+    server.arg("server").env("STATEWARD_STATE_DIR", kept_versions.path());
     let mut editor = Editor::start(server, &root, usual_capabilities());
 
     editor.open_from_disk(STATE);

@@ -17,7 +17,6 @@ mod neighbours;
 mod progress;
 mod workflow;
 
-pub use community::taskmaster;
 pub use format::Format;
 pub use losses::Loss;
 pub use manifest::{Glob, Manifest};

@@ -4,7 +4,6 @@ mod backup;
 mod discover;
 mod disk;
 mod git;
-mod last_good;
 mod ledger;
 mod paths;
 mod read;
@@ -16,13 +15,12 @@ mod write;
 pub use discover::{Discovered, discover, discover_usual};
 pub use disk::{Disk, Skipped};
 pub use git::{GitError, Repository};
-pub use last_good::LastGood;
 pub use ledger::{Ledger, is_good, is_lost_unclaimed, loss_findings, losses};
 pub use paths::{real_path, spelt_as_on_disk};
 pub use read::bytes as read_bytes;
 pub use stamp::{Stamp, is_unchanged_since, version_on_disk, written_at};
 pub use store::{Kept, Lock, Source, Store, StoreError, VersionId, is_first_mention};
-pub use watch::{GitChange, Watcher};
+pub use watch::{Event, Reach, Watches};
 pub use write::{Backup, Saved, Target, WriteError};
 
 pub fn now() -> jiff::Timestamp {

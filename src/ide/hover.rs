@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{Open, definition, excerpt, title_of, trail_at};
+use super::navigation::referent;
+use super::{Open, excerpt, trail_at};
 use crate::text::{Span, join_some};
 
 /// Plain text throughout.
@@ -44,10 +45,8 @@ pub fn hover(file: Open, offset: usize) -> Option<Hover> {
         }
         default => default.map(|default| format!("Default: {}", excerpt(&default.to_string()))),
     });
-    if let Some(target) = definition(file, offset).filter(|target| target.span.len() > 0) {
-        let entry = target.document.trail(target.span.start).into_iter().nth_back(1);
-        paragraphs.extend(entry.and_then(title_of).map(|title| format!("Refers to: {}", excerpt(title))));
-    }
+    paragraphs
+        .extend(referent(file, offset).and_then(|it| it.title).map(|title| format!("Refers to: {}", excerpt(&title))));
     let name = trail.iter().rev().find_map(|place| place.key()).map_or(subject.format.kind().into(), excerpt);
     let is_required = place.key().is_some_and(|key| holder.required().contains(&key));
     let title = if is_required { format!("{name} (required)") } else { name };

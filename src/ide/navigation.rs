@@ -1,156 +1,169 @@
-//! From a reference to its id and back, and renaming both.
+//! From a reference to its id and back.
 
-use super::links::{Target, id_links, named_file};
-use super::{Open, scope, trail_at, way};
+use std::path::PathBuf;
+
+use super::links::{links, named_file};
+use super::{Open, title_of, trail_at, way};
 use crate::config::Subject;
-use crate::syntax::{Document, Place};
-use crate::text::{Span, TextEdit, json_string, quoted};
+use crate::entries::{Dependency, Entry, Index};
+use crate::formats::Link;
+use crate::syntax::{Document, PLAIN_TEXT, Place};
+use crate::text::Span;
+
+/// A place in a file.
+#[derive(Clone)]
+pub struct Target {
+    pub path: PathBuf,
+    pub document: Document,
+    pub span: Span,
+}
+
+impl Target {
+    pub(super) fn is(&self, other: &Target) -> bool {
+        self.span == other.span && self.path == other.path
+    }
+
+    /// The value that is exactly here.
+    pub(super) fn place(&self) -> Option<Place<'_>> {
+        self.document.trail(self.span.start).pop().filter(|place| place.span() == self.span)
+    }
+}
+
+/// What a value refers to.
+pub(super) struct Referent {
+    pub target: Target,
+    pub title: Option<String>,
+    /// Whether the reference spells the id that it leads to.
+    spells_id: bool,
+}
+
+impl Open<'_> {
+    pub(super) fn target(self, entry: Entry, span: Span) -> Target {
+        let path = if self.subject.format.entries().is_file_per_entry() { entry.path() } else { &self.subject.path };
+        Target { path: path.into(), document: entry.document().clone(), span }
+    }
+
+    /// The entry whose id is at `id`.
+    pub(super) fn entry_with<'i>(self, index: &'i Index, id: &Target) -> Option<Entry<'i>> {
+        self.entry_around(index, &id.path, id.span.start).filter(|entry| entry.id_span() == Some(id.span))
+    }
+}
+
+fn dependency_at<'i>(file: Open, index: &'i Index, offset: usize) -> Option<Dependency<'i>> {
+    let around = file.entry_around(index, &file.subject.path, offset)?;
+    let mut dependencies = around.lineage().flat_map(Entry::dependencies);
+    dependencies.find(|dependency| dependency.place().span().touches(Span::empty(offset)))
+}
+
+pub(super) fn referent(file: Open, offset: usize) -> Option<Referent> {
+    let trail = trail_at(file.document, offset);
+    let value = trail.last().filter(|place| place.as_id().is_some() && place.span().start <= offset);
+    if let Some(path) = value.and_then(|&place| named_file(file, place, &file.subject.format.schema().at(&trail))) {
+        let target = Target { path, document: Document::read(PLAIN_TEXT, ""), span: Span::default() };
+        return Some(Referent { target, title: None, spells_id: false });
+    }
+    let depended_on = || {
+        let start = value?.span().start;
+        file.subject.format.entries().dependency_kind(&way(&trail))?;
+        file.with_index(|index| {
+            let entry = dependency_at(file, index, start)?.target()?;
+            let (id, title) = (entry.id_span(), entry.title().map(Into::into));
+            Some(Referent { target: file.target(entry, id.unwrap_or_default()), title, spells_id: id.is_some() })
+        })
+    };
+    let linked = || {
+        let Link { path, document, to, renames, .. } =
+            links(file).into_iter().find(|link| link.from.touches(Span::empty(offset)))?;
+        let holder = document.trail(to.start).into_iter().nth_back(1);
+        let title = holder.and_then(title_of).map(Into::into);
+        Some(Referent { target: Target { path, document, span: to }, title, spells_id: renames })
+    };
+    depended_on().or_else(linked)
+}
 
 /// What the value at `offset` refers to. For a path it is the start of that file.
 pub fn definition(file: Open, offset: usize) -> Option<Target> {
-    let trail = trail_at(file.document, offset);
-    let place = *trail.last().filter(|place| place.as_id().is_some() && place.span().start <= offset)?;
-    if let Some(path) = named_file(file, place, &file.subject.format.schema().at(&trail)) {
-        return Some(Target { path, document: Document::json(""), span: Span::default() });
-    }
-    id_links(file).into_iter().find_map(|links| {
-        let &(_, span) = links.pairs.iter().find(|(from, _)| *from == place.span())?;
-        Some(Target { path: links.path, document: links.document, span })
-    })
+    referent(file, offset).map(|referent| referent.target)
 }
 
-/// The id at `offset`, or the one that the reference there names.
-fn id_at(file: Open, offset: usize) -> Option<Target> {
-    if let Some(target) = definition(file, offset) {
-        return Some(target).filter(|target| target.span.len() > 0);
+/// The id at `offset`, or the one that the reference there spells.
+pub(super) fn id_at(file: Open, offset: usize) -> Option<Target> {
+    if let Some(referent) = referent(file, offset) {
+        return referent.spells_id.then_some(referent.target);
     }
     let trail = trail_at(file.document, offset);
-    let place = trail.last().filter(|place| place.as_id().is_some() && place.span().start <= offset)?;
-    let (rules, way) = (&file.subject.format.manifest.rules, way(&trail));
-    let is_target = |format: &std::sync::Arc<crate::formats::Format>| {
-        let mut rules = format.manifest.rules.references.iter();
-        rules.any(|rule| match rule.target_file(&file.subject.path) {
-            Some(other) => other.file_name() == file.subject.path.file_name() && rule.to.lead_to(&way),
-            None => format.kind() == file.subject.format.kind() && rule.to.within(&rule.within).lead_to(&way),
+    let place = trail.last()?;
+    let is_on_key = place.key_span().is_some_and(|key| key.touches(Span::empty(offset)));
+    let span = if is_on_key { place.key_span()? } else { place.as_id().map(|_| place.span())? };
+    let id = Target { path: file.subject.path.clone(), document: file.document.clone(), span };
+    let is_declared = file.with_index(|index| file.entry_with(index, &id).is_some());
+    (is_declared || !is_on_key && is_named_by_rules(file, &way(&trail))).then_some(id)
+}
+
+fn is_named_by_rules(file: Open, way: &[Option<&str>]) -> bool {
+    let Subject { path, format: own, config, .. } = file.subject;
+    let refers_here = |format: &std::sync::Arc<crate::formats::Format>| {
+        format.manifest.rules.references.iter().any(|rule| match rule.target_file(path) {
+            Some(other) => other.file_name() == path.file_name() && rule.to.lead_to(way),
+            None => format.kind() == own.kind() && rule.to.within(&rule.within).lead_to(way),
         })
     };
-    let is_id = place.key() == Some("id")
-        || rules.unique.iter().any(|rule| rule.values.within(&rule.within).lead_to(&way))
-        || file.subject.config.formats().any(is_target);
-    is_id.then(|| Target { path: file.subject.path.clone(), document: file.document.clone(), span: place.span() })
+    way.last() == Some(&Some("id"))
+        || own.manifest.rules.unique.iter().any(|rule| rule.values.within(&rule.within).lead_to(way))
+        || config.formats().any(refers_here)
+}
+
+/// Runs `look` on the file that holds `id`, if that is one of ours.
+pub(super) fn in_file_of<T>(file: Open, id: &Target, others: &[Subject], look: impl FnOnce(Open) -> T) -> Option<T> {
+    // Among files that are one entry each, only the view's own has the unsaved text.
+    let is_neighbour = |subject: &Subject| {
+        subject.format.entries().is_file_per_entry()
+            && subject.format.kind() == file.subject.format.kind()
+            && subject.project == file.subject.project
+    };
+    let subject = [file.subject].into_iter().chain(others).find(|subject| subject.path == id.path)?;
+    Some(look(if is_neighbour(subject) { file } else { Open { subject, document: &id.document, ..file } }))
+}
+
+/// The references to `id` that are not declared dependencies, each with whether it spells the id.
+pub(super) fn links_to(file: Open, id: &Target, others: &[Subject]) -> Vec<(Target, bool)> {
+    let holder = [file.subject].into_iter().chain(others).find(|subject| subject.path == id.path);
+    let may_refer = |other: &&Subject| {
+        let (mut rules, kinds) =
+            (other.format.manifest.rules.references.iter(), other.format.behaviour().linked_kinds());
+        other.path == id.path
+            || rules.any(|rule| rule.target_file(&other.path).is_some_and(|target| target == id.path))
+            || holder.is_some_and(|holder| holder.project == other.project && kinds.contains(&holder.format.kind()))
+    };
+    let others = others.iter().filter(|other| other.path != file.subject.path).filter(may_refer);
+    let others = others.map(|other| (other, file.workspace.file(&other.path, other.format.dialect()).shown()));
+    let mut found = Vec::new();
+    for (subject, document) in [(file.subject, file.document.clone())].into_iter().chain(others) {
+        let links = links(Open { subject, document: &document, ..file }).into_iter();
+        found.extend(links.filter(|link| link.path == id.path && link.to == id.span).map(|link| {
+            (Target { path: subject.path.clone(), document: document.clone(), span: link.from }, link.renames)
+        }));
+    }
+    found
 }
 
 /// The id at `offset`, and then each reference to it. `others` are the workspace's files.
 pub fn references(file: Open, offset: usize, others: &[Subject]) -> Vec<Target> {
-    let Some(id) = id_at(file, offset) else { return Vec::new() };
-    let may_refer = |other: &&Subject| {
-        let mut rules = other.format.manifest.rules.references.iter();
-        other.path == id.path
-            || rules.any(|rule| rule.target_file(&other.path).is_some_and(|target| target == id.path))
-            || other.format.kind() == "result" && other.project == file.subject.project
+    let Some(id) = id_at(file, offset).or_else(|| definition(file, offset).filter(|target| target.span.len() > 0))
+    else {
+        return Vec::new();
     };
-    let mut found = vec![id.clone()];
-    for subject in [file.subject]
-        .into_iter()
-        .chain(others.iter().filter(|other| other.path != file.subject.path).filter(may_refer))
-    {
-        let is_own = subject.path == file.subject.path;
-        let document = if is_own {
-            file.document.clone()
-        } else {
-            file.workspace.file(&subject.path, subject.format.dialect()).shown()
-        };
-        let links = id_links(Open { subject, document: &document, ..file });
-        let pairs = links.iter().filter(|links| links.path == id.path).flat_map(|links| &links.pairs);
-        let reference =
-            |&(span, _): &(Span, Span)| Target { path: subject.path.clone(), document: document.clone(), span };
-        found.extend(pairs.filter(|(_, to)| *to == id.span).map(reference));
-    }
-    found.dedup_by(|one, other| one.is(other));
-    found
-}
-
-/// The text at `offset` that a rename would replace, and the name that it has.
-pub fn renameable(file: Open, offset: usize) -> Option<(Span, String)> {
-    let (id, span) = (id_at(file, offset)?, trail_at(file.document, offset).last()?.span());
-    Some((span, value_at(&id)?.as_id()?.into()))
-}
-
-fn value_at(target: &Target) -> Option<Place<'_>> {
-    target.document.trail(target.span.start).pop()
-}
-
-/// Each place to change with its new text, or why the id cannot have that name.
-pub fn rename(file: Open, offset: usize, name: &str, others: &[Subject]) -> Result<Vec<(Target, String)>, String> {
-    let name = serde_json::from_str::<String>(name).unwrap_or_else(|_| name.into());
-    let places = references(file, offset, others);
-    let id = places.first().ok_or("There is no id here")?;
-    let old = value_at(id).and_then(Place::as_id).unwrap_or_default();
-    if name.trim().is_empty() {
-        return Err("An id cannot be empty".into());
-    }
-    let holder = [file.subject].into_iter().chain(others).find(|subject| subject.path == id.path);
-    if name != old && is_taken(id, &name, holder) {
-        return Err(format!("Another entry already has the id {}", quoted(&name)));
-    }
-    let is_dotted = file.subject.format.kind() == "taskmaster";
-    let respell = |place: Place, text: &str| {
-        let is_number = place.as_str().is_none() && text.parse::<u64>().is_ok_and(|number| number.to_string() == text);
-        if is_number { text.into() } else { json_string(text) }
-    };
-    let new_text = |target: &Target| {
-        let place = value_at(target)?;
-        // In "3.2", only the 2 is the subtask's own.
-        Some(match place.as_id()?.split_once('.').filter(|_| is_dotted) {
-            Some((task, _)) => respell(place, &format!("{task}.{}", name.rsplit('.').next()?)),
-            None => respell(place, &name),
+    let dependencies = |holder: Open| {
+        holder.with_index(|index| {
+            let entry = holder.entry_with(index, &id);
+            let on_it = index.dependencies().filter(|dependency| entry.is_some() && dependency.target() == entry);
+            on_it.map(|dependency| holder.target(dependency.from, dependency.place().span())).collect::<Vec<_>>()
         })
     };
-    let mut changes: Vec<(Target, String)> =
-        places.iter().filter_map(|target| Some((target.clone(), new_text(target)?))).collect();
-    if is_dotted {
-        for place in subtask_names(file, id) {
-            let subtask = place.as_id().and_then(|text| text.strip_prefix(old)?.strip_prefix('.'));
-            let target = Target { span: place.span(), ..id.clone() };
-            changes.extend(subtask.map(|subtask| (target, json_string(&format!("{name}.{subtask}")))));
-        }
-        if !keeps_links(file, &changes) {
-            return Err(format!("With the id {} a dependency would lead to another task", quoted(&name)));
-        }
-    }
-    Ok(changes)
-}
-
-/// Whether an entry that `id` must differ from is called `name`.
-fn is_taken(id: &Target, name: &str, holder: Option<&Subject>) -> bool {
-    let trail = id.document.trail(id.span.start);
-    let rules = holder.into_iter().flat_map(|holder| &holder.format.manifest.rules.unique);
-    let declared = rules
-        .filter(|rule| rule.values.within(&rule.within).lead_to(&way(&trail)))
-        .filter_map(|rule| Some(rule.values.select(scope(&rule.within, &trail)?).places));
-    let siblings = match trail[..] {
-        [.., list, _, own] => list.items().filter_map(|item| item.get(own.key()?)).collect(),
-        _ => Vec::new(),
-    };
-    declared.flatten().chain(siblings).any(|other| other.as_id() == Some(name))
-}
-
-/// The ids of the subtasks of the task with `id`, and the dependencies on them.
-fn subtask_names<'a>(file: Open<'a>, id: &Target) -> Vec<Place<'a>> {
-    let task = file.document.trail(id.span.start).into_iter().nth_back(1);
-    let subtasks = task.and_then(|task| task.get("subtasks")).into_iter().flat_map(Place::items);
-    let ids: Vec<Place> = subtasks.filter_map(|subtask| subtask.get("id")).collect();
-    let pairs = id_links(file).into_iter().flat_map(|links| links.pairs);
-    let dependencies = pairs.filter(|(_, to)| ids.iter().any(|id| id.span() == *to));
-    dependencies.filter_map(|(from, _)| file.document.trail(from.start).pop()).chain(ids.iter().copied()).collect()
-}
-
-/// Whether every reference in the file leads where it did. A bare id may come to mean a sibling.
-fn keeps_links(file: Open, changes: &[(Target, String)]) -> bool {
-    let edits: Vec<TextEdit> = changes.iter().map(|(target, text)| TextEdit::replace(target.span, text)).collect();
-    let pointers = |document: &Document| -> foldhash::HashSet<(String, String)> {
-        let pairs = id_links(Open { document, ..file }).into_iter().flat_map(|links| links.pairs);
-        pairs.map(|(from, to)| (document.pointer(from.start), document.pointer(to.start))).collect()
-    };
-    pointers(file.document).is_subset(&pointers(&file.document.edited(&edits)))
+    let mut found = in_file_of(file, &id, others, dependencies).unwrap_or_default();
+    found.extend(links_to(file, &id, others).into_iter().map(|(target, _)| target));
+    found.sort_by(|one, other| (&one.path, one.span).cmp(&(&other.path, other.span)));
+    found.dedup_by(|one, other| one.is(other));
+    found.insert(0, id);
+    found
 }

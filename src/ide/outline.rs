@@ -1,7 +1,10 @@
 //! The outline: fields by their keys, and a list's entries by id and title.
 
-use super::{excerpt, name_of, title_of};
-use crate::syntax::{Document, Place};
+use foldhash::HashMap;
+
+use super::{Open, excerpt, name_of, title_of};
+use crate::entries::{Entry, Index};
+use crate::syntax::Place;
 use crate::text::Span;
 
 /// Editors ask after each edit, and nobody scrolls through more.
@@ -16,26 +19,45 @@ pub struct Symbol<'a> {
     pub children: Vec<Symbol<'a>>,
 }
 
-pub fn outline(document: &Document) -> Vec<Symbol<'_>> {
-    document.root().map_or_else(Vec::new, |root| symbols(root, false, &mut { MOST_SYMBOLS }))
+pub fn outline(file: Open<'_>) -> Vec<Symbol<'_>> {
+    let index = Index::of(file.subject.format.entries(), file.document);
+    // Parents come first, so these are the entries that there is room for.
+    let entries = index.entries().filter(|entry| !entry.is_root()).take(2 * MOST_SYMBOLS);
+    let mut outliner =
+        Outliner { entries: entries.map(|entry| (entry.place().span(), entry)).collect(), room: MOST_SYMBOLS };
+    file.document.root().map_or_else(Vec::new, |root| outliner.symbols(root, false))
 }
 
-/// An item's plain fields are left out, since its own row sums them up.
-fn symbols<'a>(container: Place<'a>, is_item: bool, room: &mut usize) -> Vec<Symbol<'a>> {
-    let is_shown = |entry: &Place| {
-        let holds_entries = entry.nth(0).is_some_and(|first| first.is_container() || first.key().is_some());
-        if container.is_object() { entry.key().is_some() && (!is_item || holds_entries) } else { entry.is_container() }
-    };
-    // A whole level is counted before any that is below it, so that a long list hides no later field.
-    let entries: Vec<Place> = container.entries().take(*room).filter(is_shown).collect();
-    *room -= entries.len();
-    let symbol = |place: Place<'a>| {
-        let (name, detail) = match (place.key(), name_of(place), title_of(place)) {
-            (Some(key), _, title) => (excerpt(key), title.or(place.as_id())),
-            (None, Some(name), Some(title)) => (format!("{}: {}", excerpt(name), excerpt(title)), place.text("status")),
-            (None, name, title) => {
-                (name.or(title).map_or_else(|| (place.index() + 1).to_string(), excerpt), place.text("status"))
+struct Outliner<'i> {
+    entries: HashMap<Span, Entry<'i>>,
+    room: usize,
+}
+
+impl Outliner<'_> {
+    /// An item's plain fields are left out, since its own row sums them up.
+    fn symbols<'a>(&mut self, container: Place<'a>, is_item: bool) -> Vec<Symbol<'a>> {
+        let is_shown = |entry: &Place| {
+            let holds_entries = entry.nth(0).is_some_and(|first| first.is_container() || first.key().is_some());
+            match container.is_object() {
+                true => entry.key().is_some() && (!is_item || holds_entries),
+                false => entry.is_container() || self.entries.contains_key(&entry.span()),
             }
+        };
+        // A whole level is counted before any that is below it, so that a long list hides no later field.
+        let shown: Vec<Place> = container.entries().take(self.room).filter(is_shown).collect();
+        self.room -= shown.len();
+        shown.into_iter().map(|place| self.symbol(place)).collect()
+    }
+
+    fn symbol<'a>(&mut self, place: Place<'a>) -> Symbol<'a> {
+        let entry = self.entries.get(&place.span()).copied();
+        let id = entry.map_or_else(|| name_of(place), |entry| entry.id());
+        let title = entry.and_then(Entry::title).or_else(|| title_of(place)).filter(|&title| Some(title) != id);
+        let state = place.text("status").or(entry.filter(|entry| entry.is_done()).map(|_| "done"));
+        let (name, detail) = match (place.key(), id, title) {
+            (Some(key), _, title) => (excerpt(key), title.or(place.as_id())),
+            (None, Some(id), Some(title)) => (format!("{}: {}", excerpt(id), excerpt(title)), state),
+            (None, id, title) => (id.or(title).map_or_else(|| (place.index() + 1).to_string(), excerpt), state),
         };
         Symbol {
             // Editors refuse a whole outline for one blank name.
@@ -43,8 +65,7 @@ fn symbols<'a>(container: Place<'a>, is_item: bool, room: &mut usize) -> Vec<Sym
             detail: detail.map(excerpt),
             place,
             selection: place.key_span().unwrap_or(place.opener()),
-            children: symbols(place, place.key().is_none(), room),
+            children: self.symbols(place, place.key().is_none()),
         }
-    };
-    entries.into_iter().map(symbol).collect()
+    }
 }

@@ -5,11 +5,10 @@ use std::path::{Component, Path};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
-use super::{Open, excerpt, is_id_key, scope, title_of, way};
-use crate::formats::agent_workflow::ACTIVE_TASK;
-use crate::formats::taskmaster::Graph;
+use super::{Open, excerpt, is_id_key, peers, scope, title_of, way};
+use crate::entries::{Entry, spelt_like};
 use crate::schema::Applied;
-use crate::syntax::{Document, Place};
+use crate::syntax::{Place, dialect_by_extension};
 
 /// The most ids or paths in one answer. Typing on narrows them.
 pub(super) const MOST_LISTED: usize = 200;
@@ -41,9 +40,8 @@ impl Suggestion {
 
 /// The place of a value that is being written.
 pub(super) struct Slot<'a> {
+    /// With the tree that `trail` lies in.
     pub file: Open<'a>,
-    /// The tree that `trail` lies in.
-    pub document: &'a Document,
     pub trail: &'a [Place<'a>],
     pub typed: &'a str,
     pub now: Timestamp,
@@ -53,7 +51,7 @@ impl Slot<'_> {
     /// Best first.
     pub fn suggestions(&self, schema: &Applied) -> Vec<Suggestion> {
         let Some((place, holders)) = self.trail.split_last() else { return Vec::new() };
-        let mut found: Vec<Suggestion> = self.whole_entry(schema).into_iter().chain(self.ids()).collect();
+        let mut found: Vec<Suggestion> = self.whole_entry(schema).into_iter().chain(self.named_things()).collect();
         if schema.is_path() {
             found.extend(self.paths());
         }
@@ -75,6 +73,9 @@ impl Slot<'_> {
                 _ => Vec::new(),
             }));
         }
+        if let Some(key) = place.key().filter(|key| values.is_empty() && schema.types().is_empty() && !is_id_key(key)) {
+            values = peers::choices(holders, key);
+        }
         // The first row is one keystroke away, so it is never a verdict such as PASS.
         values.sort_by_key(|value| schema.is_claim(value));
         found.extend(values.into_iter().map(|value| Suggestion::new(Sort::Value, value, None)));
@@ -95,10 +96,17 @@ impl Slot<'_> {
         if names.is_empty() && is_item {
             names = schema.fields();
         }
+        let usual = if is_item && schema.fields().is_empty() { peers::fields(self.trail) } else { Vec::new() };
+        names.extend(usual.iter().filter_map(|member| member.key()));
         let member = |name: &str| {
             let field = Some(schema.child(Some(name), None)).filter(|field| !field.is_evidence())?;
             let time = (is_item && field.is_time()).then(|| self.time());
-            let value = self.next_id(self.trail, name, &field).or(time).unwrap_or_else(|| field.starting_value());
+            let like_peers = usual.iter().find(|member| member.key() == Some(name)).map(|&model| peers::blank(model));
+            let value = self
+                .next_id(self.trail, name, &field)
+                .or(time)
+                .or(like_peers)
+                .unwrap_or_else(|| field.starting_value());
             Some((name.to_owned(), value))
         };
         let members: Map<String, Value> = names.into_iter().filter_map(member).collect();
@@ -112,8 +120,24 @@ impl Slot<'_> {
         (!members.is_empty()).then(|| Suggestion { sort: Sort::Skeleton, label, value: members.into(), detail })
     }
 
-    /// For the field `key` of the list item at the end of `trail`: one more than the highest id.
+    /// For the field `key` of the object at the end of `trail`: one more than the highest id.
     fn next_id(&self, trail: &[Place], key: &str, schema: &Applied) -> Option<Value> {
+        self.next_id_of_entry(trail, key).or_else(|| self.next_undeclared_id(trail, key, schema))
+    }
+
+    fn next_id_of_entry(&self, trail: &[Place], key: &str) -> Option<Value> {
+        let kind = self.file.subject.format.entries().id_kind(&[&way(trail)[..], &[Some(key)]].concat())?;
+        self.file.with_index(|index| {
+            let around = self.file.entry_around(index, &self.file.subject.path, trail.last()?.span().start);
+            let parent =
+                around.into_iter().flat_map(Entry::lineage).find(|entry| Some(entry.noun()) == kind.within.as_deref());
+            let peers = index.entries().filter(|entry| entry.noun() == kind.noun && entry.parent() == parent);
+            let model = peers.filter(|entry| entry.id().and_then(numbered).is_some()).last()?;
+            Some(spelt_like(model.id_place()?, &model.next_free_id()?))
+        })
+    }
+
+    fn next_undeclared_id(&self, trail: &[Place], key: &str, schema: &Applied) -> Option<Value> {
         let [.., list, _] = trail else { return None };
         if !list.is_array() || !is_id_key(key) {
             return None;
@@ -135,44 +159,42 @@ impl Slot<'_> {
         Some(if is_number { next.into() } else { format!("{prefix}{next:0width$}", width = digits.len()).into() })
     }
 
-    /// The ids that a reference here may name.
-    fn ids(&self) -> Vec<Suggestion> {
-        let Open { subject, workspace, .. } = self.file;
-        let (way, mut found) = (way(self.trail), Vec::new());
-        let typed = self.typed.to_lowercase();
-        let mut offer = |document: &Document, id: Place, spelt: Option<&str>| {
-            let Some(text) = spelt.or(id.as_id()) else { return };
-            if found.len() < MOST_LISTED && text.to_lowercase().contains(&typed) {
-                let value = if id.as_id() == Some(text) && !text.contains('.') { id.to_json() } else { text.into() };
-                let entry = document.trail(id.span().start).into_iter().nth_back(1);
-                found.push(Suggestion::new(Sort::Id, value, entry.and_then(title_of)));
+    /// The ids that a reference here may name, and what the workflow's code suggests.
+    fn named_things(&self) -> Vec<Suggestion> {
+        let (Open { subject, workspace, .. }, way) = (self.file, way(self.trail));
+        let (typed, mut found) = (self.typed.to_lowercase(), Vec::new());
+        let mut offer = |value: Value, detail: Option<&str>| {
+            if found.len() < MOST_LISTED {
+                let suggestion = Suggestion::new(Sort::Id, value, detail);
+                found.extend(suggestion.label.to_lowercase().contains(&typed).then_some(suggestion));
             }
         };
-        let rules = subject.format.manifest.rules.references.iter();
-        for rule in rules.filter(|rule| rule.from.within(&rule.within).lead_to(&way)) {
-            let other = rule
-                .target_file(&subject.path)
-                .map(|path| workspace.file(&path, crate::syntax::dialect_by_extension(&path)).shown());
-            let (document, start) =
-                other.as_ref().map_or((self.document, scope(&rule.within, self.trail)), |other| (other, other.root()));
-            start.into_iter().flat_map(|start| rule.to.select(start).places).for_each(|id| offer(document, id, None));
-        }
-        match (subject.format.kind(), &way[..]) {
-            ("taskmaster", [.., Some("dependencies"), None]) => {
-                let graph = Graph::around(self.trail[0], self.trail[way.len()].span().start);
-                graph.iter().flat_map(Graph::ids).for_each(|(spelt, id)| offer(self.document, id, Some(&spelt)));
-            }
-            ("result", [Some("task_id")]) => {
-                let tasks = workspace.folder(
-                    &subject.project.join(ACTIVE_TASK).with_file_name(""),
-                    "*.json",
-                    crate::syntax::JSON,
-                );
-                for task in tasks.files.iter().filter_map(|(_, file)| file.document()) {
-                    task.root().and_then(|root| root.get("id")).into_iter().for_each(|id| offer(task, id, None));
+        let own = self.file.check().map(|check| subject.format.behaviour().suggestions(&check, &way));
+        own.into_iter().flatten().for_each(|(value, detail)| offer(value, detail.as_deref()));
+        if let Some(own) = self.trail.last().filter(|_| subject.format.entries().dependency_kind(&way).is_some()) {
+            self.file.with_index(|index| {
+                let Some(entry) = self.file.entry_around(index, &subject.path, own.span().start) else { return };
+                let listed: Vec<Entry> = entry.dependencies().filter_map(|dependency| dependency.target()).collect();
+                for (name, other) in entry.candidates().filter(|(_, other)| !listed.contains(other)) {
+                    offer(
+                        other.id_place().map_or_else(|| name.as_str().into(), |id| spelt_like(id, &name)),
+                        other.title(),
+                    );
                 }
+            });
+        }
+        for rule in
+            subject.format.manifest.rules.references.iter().filter(|rule| rule.from.within(&rule.within).lead_to(&way))
+        {
+            let other =
+                rule.target_file(&subject.path).map(|path| workspace.file(&path, dialect_by_extension(&path)).shown());
+            let (document, start) = other
+                .as_ref()
+                .map_or((self.file.document, scope(&rule.within, self.trail)), |other| (other, other.root()));
+            for id in start.into_iter().flat_map(|start| rule.to.select(start).places) {
+                let Some(text) = id.as_id() else { continue };
+                offer(spelt_like(id, text), document.trail(id.span().start).into_iter().nth_back(1).and_then(title_of));
             }
-            _ => {}
         }
         found
     }
@@ -183,14 +205,15 @@ impl Slot<'_> {
         if !Path::new(folder).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
             return Vec::new();
         }
-        let names = self.file.workspace.names(&self.file.subject.project.join(folder)).to_vec().into_iter();
-        let path = |name: String| {
+        let names = self.file.workspace.names(&self.file.subject.project.join(folder));
+        let path = |name: &String| {
             let sort = if name.ends_with('/') { Sort::Folder } else { Sort::File };
             Suggestion::new(sort, format!("{folder}{name}").into(), None)
         };
         let start = start.to_lowercase();
         names
-            .filter(|name| name != ".git/" && name.to_lowercase().starts_with(&start))
+            .iter()
+            .filter(|name| *name != ".git/" && name.to_lowercase().starts_with(&start))
             .take(MOST_LISTED)
             .map(path)
             .collect()

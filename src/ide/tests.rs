@@ -19,7 +19,7 @@ const PLAN: &str = ".framework-blueprints/00-project-state.json";
 
 fn with<T>(name: &str, marked: &str, look: impl FnOnce(Open, usize) -> T) -> T {
     let subject = Config::none().identify(&Path::new("/project").join(name)).unwrap();
-    let document = Document::json(&marked.replace('|', ""));
+    let document = Document::read(subject.format.dialect(), marked.replace('|', ""));
     look(Open { subject: &subject, document: &document, workspace: &Memory::default() }, marked.find('|').unwrap())
 }
 
@@ -38,7 +38,7 @@ fn completed(name: &str, marked: &str, label: &str) -> String {
             .find(|item| item.label == label)
             .unwrap_or_else(|| panic!("{marked}: {:?}", labels(name, marked)));
         let edits: Vec<TextEdit> =
-            found.comma.clone().into_iter().chain([TextEdit::replace(found.span, &item.text)]).collect();
+            found.also.clone().into_iter().chain([TextEdit::replace(found.span, &item.spelt.text)]).collect();
         file.document.edited(&edits).text().to_string()
     })
 }
@@ -92,7 +92,7 @@ fn a_completion_can_leave_the_closing_quote_where_it_is() {
         with(TASK, marked, |file, at| {
             let mut found = complete(file, at, Timestamp::UNIX_EPOCH);
             found.end_at(at, file.document);
-            let text = &found.items.iter().find(|item| item.label == label).unwrap().text;
+            let text = &found.items.iter().find(|item| item.label == label).unwrap().spelt.text;
             assert_eq!(
                 file.document.edited(&[TextEdit::replace(Span::new(found.span.start, at), text)]).text(),
                 wanted
@@ -147,11 +147,12 @@ fn hover_gives_the_meaning_the_allowed_values_and_the_default() {
 fn every_reference_of_a_plan_leads_to_an_id_of_the_same_text() {
     let plan = include_str!("../../tests/fixtures/framework-state.json");
     with(PLAN, &format!("|{plan}"), |file, _| {
-        let pairs: Vec<_> = links::id_links(file).into_iter().flat_map(|links| links.pairs).collect();
-        let pointers: Vec<String> = pairs.iter().map(|(from, _)| file.document.pointer(from.start)).collect();
+        let mut starts: Vec<Span> = links::links(file).into_iter().map(|link| link.from).collect();
+        file.with_index(|index| starts.extend(index.dependencies().map(|dependency| dependency.place().span())));
+        let pointers: Vec<String> = starts.iter().map(|from| file.document.pointer(from.start)).collect();
         assert!(pointers.iter().any(|pointer| pointer.contains("/dependencies/")), "{pointers:?}");
         assert!(pointers.iter().any(|pointer| pointer.contains("/handoffs/")), "{pointers:?}");
-        for (from, _) in pairs {
+        for from in starts {
             let target = definition(file, from.start + 1).unwrap();
             assert_eq!(file.document.slice(target.span), file.document.slice(from));
             assert!(references(file, target.span.start, &[]).iter().any(|reference| reference.span == from));
@@ -190,7 +191,7 @@ proptest! {
                 assert!(hover(file, at).is_none_or(|hover| hover.span.start <= at && at <= hover.span.end));
                 assert!(references(file, at, &[]).iter().all(|target| target.span.end <= document.span().end));
             }
-            let mut symbols = outline(&document);
+            let mut symbols = outline(file);
             while let Some(symbol) = symbols.pop() {
                 let whole = symbol.place.entry_span();
                 assert!(whole.start <= symbol.selection.start && symbol.selection.end <= whole.end && !symbol.name.trim().is_empty());

@@ -1,23 +1,26 @@
 //! The protocol's methods. A notification is done before its first wait; a request takes the buffer as
 //! it is, and then works on another thread.
 
-use std::sync::mpsc::{Receiver, channel};
+use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use futures::FutureExt;
 use serde_json::{Value, json};
+use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
-use super::abilities::Abilities;
-use super::buffer::Buffer;
-use super::commands::{Done, Failure};
-use super::convert::path_of;
-use super::features::{self, Status};
-use super::live::{self, Job};
-use super::outbox::Outbox;
-use super::session::{Session, Snapshot};
-use super::{actions, commands, completion};
+use super::client::transport::Incoming;
+use super::client::{Abilities, Editor, Outbox, path_of};
+use super::documents::{Git, Snapshot, View};
+use super::jobs::{Job, Jobs};
+use super::requests::commands::{self, Done, Failure};
+use super::requests::summary::{self, Status};
+use super::requests::{Request, actions, completion, navigation, reading};
+use super::session::Session;
+use super::{capabilities, parent, watcher};
 use crate::service::init::templates;
 
 /// The protocol's code for a request that was understood and cannot be met.
@@ -26,16 +29,24 @@ const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 pub struct Server {
     client: Client,
     session: OnceLock<Arc<Session>>,
-    /// Until the client is `initialized`, and the live thread takes them.
+    /// Until the client is `initialized`, and the watcher takes them.
     jobs: Mutex<Option<Receiver<Job>>>,
+    /// The queue of the client's messages, for ending it.
+    incoming: UnboundedSender<Incoming>,
 }
 
 impl Server {
-    pub fn new(client: Client) -> Self {
-        Self { client, session: OnceLock::new(), jobs: Mutex::default() }
+    pub fn new(client: Client, incoming: UnboundedSender<Incoming>) -> Self {
+        Self { client, session: OnceLock::new(), jobs: Mutex::default(), incoming }
+    }
+
+    fn locate(&self, uri: &Url) -> Option<(&Arc<Session>, PathBuf)> {
+        let session = self.session.get()?;
+        Some((session, session.documents.path_of(uri)?))
     }
 
     pub fn log(&self, message: String) {
+        tracing::debug!("{message}");
         let client = self.client.clone();
         tokio::spawn(async move { client.log_message(MessageType::WARNING, message).await });
     }
@@ -52,36 +63,24 @@ impl Server {
     async fn on_file<T: Send + 'static>(
         &self,
         uri: &Url,
-        work: impl FnOnce(&Session, &Snapshot) -> Option<T> + Send + 'static,
+        work: impl FnOnce(Request) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some((session, path)) = self.session.get().zip(path_of(uri)) else { return Ok(None) };
-        let buffer = session.buffer(&path);
-        self.work(move |session| work(session, &session.snapshot(&path, buffer)?)).await
-    }
-
-    fn set_buffer(&self, uri: &Url, next: impl FnOnce(&Session, Option<Arc<Buffer>>) -> Option<Buffer>) {
-        let Some((session, path)) = self.session.get().zip(path_of(uri)) else { return };
-        let buffer = next(session, session.buffer(&path));
-        let job = match &buffer {
-            Some(buffer) => (!buffer.is_edited).then_some(Job::Watch),
-            None => Some(Job::Closed(path.clone())),
-        };
-        let old = session.set_buffer(&path, buffer);
-        session.buffer_changed(&path);
-        if let Some(job) = job {
-            session.tell_live(job);
-            // Freeing a large tree takes a while.
-            old.into_iter().for_each(|old| drop(tokio::task::spawn_blocking(move || drop(old))));
-        }
+        let Some((session, path)) = self.locate(uri) else { return Ok(None) };
+        let buffer = session.documents.buffer(&path);
+        self.work(move |session| {
+            let view = View::new(&session.documents, &path, Git::Ask);
+            work(Request { session, snapshot: &Snapshot::take(&view, buffer)?, view: &view })
+        })
+        .await
     }
 
     pub async fn status(&self, file: TextDocumentIdentifier) -> Result<Option<Status>> {
-        self.on_file(&file.uri, |session, snapshot| Some(features::status(session, snapshot))).await
+        self.on_file(&file.uri, |request| Some(summary::status(request))).await
     }
 
     pub async fn templates(&self, folder: TextDocumentIdentifier) -> Result<Vec<Value>> {
         let folder = path_of(&folder.uri).ok_or_else(|| Error::invalid_params("the URI must be a folder's"))?;
-        let found = self.work(move |session| templates(&session.disk.config(&folder))).await?;
+        let found = self.work(move |session| templates(&session.documents.disk.config(&folder))).await?;
         Ok(found.into_iter().map(|(name, description)| json!({"name": name, "description": description})).collect())
     }
 
@@ -93,7 +92,8 @@ impl Server {
             self.client.show_message(MessageType::ERROR, "The editor refused the edit, so the file is as it was").await;
             return false;
         }
-        if let Some(uri) = show.filter(|_| self.session.get().is_some_and(|session| session.abilities.shows_documents))
+        if let Some(uri) =
+            show.filter(|_| self.session.get().is_some_and(|session| session.editor.abilities.shows_documents))
         {
             let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
             let client = self.client.clone();
@@ -109,25 +109,25 @@ impl Server {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let (abilities, (sender, jobs)) = (Abilities::of(&params), channel());
-        let session = Session::new(abilities, Outbox::new(&self.client, abilities), sender);
+        let (abilities, (sender, jobs)) = (Abilities::of(&params), Jobs::new());
+        let session = Session::new(Editor { abilities, outbox: Outbox::new(&self.client, abilities) }, sender);
+        let (incoming, editor) = (self.incoming.clone(), params.process_id);
+        tokio::spawn(parent::has_ended(editor).map(move |()| incoming.send(Incoming::End).is_ok()));
         let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
         let root = params.root_uri.iter().filter(|_| params.workspace_folders.iter().all(Vec::is_empty));
         for folder in folders.chain(root).filter_map(path_of) {
-            session.folders.insert(folder);
+            session.catalog.add_folder(folder);
         }
         self.session.get_or_init(|| Arc::new(session));
         self.jobs.lock().map_err(|_| Error::internal_error())?.replace(jobs);
         let server_info =
             Some(ServerInfo { name: "stateward".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
-        Ok(InitializeResult { capabilities: abilities.ours(), server_info })
+        Ok(InitializeResult { capabilities: capabilities::announced_to(abilities), server_info })
     }
 
     async fn initialized(&self, _: InitializedParams) {
         if let Some((session, jobs)) = self.session.get().zip(self.jobs.lock().ok().and_then(|mut jobs| jobs.take())) {
-            live::start(session.clone(), jobs);
-            // The manifests are read while the editor is still sending its first file.
-            tokio::task::spawn_blocking(crate::formats::built_in);
+            watcher::start(session.clone(), jobs);
         }
     }
 
@@ -137,78 +137,77 @@ impl LanguageServer for Server {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let TextDocumentItem { uri, version, text, .. } = params.text_document;
-        self.set_buffer(&uri, |session, _| Some(Buffer::open(uri.clone(), version, session.next_serial(), &text)));
+        let Some((session, path)) = self.locate(&uri) else { return };
+        session.documents.open(&path, uri, version, &text);
+        session.diagnostics.buffer_changed(&path);
+        session.jobs.add(Job::Opened(path));
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
-        self.set_buffer(&uri, |session, old| {
-            let Some(old) = old else {
-                self.log(format!("An edit was dropped: {uri} is not open"));
-                return None;
-            };
-            let lines = old.text.len_lines();
-            if params
-                .content_changes
-                .first()
-                .and_then(|edit| edit.range)
-                .is_some_and(|at| at.start.line as usize > lines)
-            {
-                self.log(format!("An edit lies past the end of {uri}, and was applied at its end"));
-            }
-            Some(old.edited(version, session.next_serial(), params.content_changes, session.abilities.unit))
-        });
+        let Some((session, path)) = self.locate(&uri) else { return };
+        let Some(old) = session.documents.buffer(&path) else {
+            return self.log(format!("An edit was dropped: {uri} is not open"));
+        };
+        let first = params.content_changes.first().and_then(|edit| edit.range);
+        if first.is_some_and(|range| range.start.line as usize > old.text.len_lines()) {
+            self.log(format!("An edit lies past the end of {uri}, and was applied at its end"));
+        }
+        session.documents.edit(&path, version, params.content_changes, session.editor.abilities.unit);
+        session.diagnostics.buffer_changed(&path);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.set_buffer(&params.text_document.uri, |_, _| None);
+        let Some((session, path)) = self.locate(&params.text_document.uri) else { return };
+        let buffer = session.documents.close(&path);
+        session.diagnostics.buffer_changed(&path);
+        session.jobs.add(Job::Closed(path));
+        // Freeing a large tree takes a while.
+        tokio::task::spawn_blocking(move || drop(buffer));
     }
 
     async fn will_save(&self, params: WillSaveTextDocumentParams) {
-        if let Some((session, path)) = self.session.get().zip(path_of(&params.text_document.uri))
-            && let Some(buffer) = session.buffer(&path)
-        {
-            session.saving.insert(path, buffer.text.clone());
-        }
+        self.locate(&params.text_document.uri)
+            .into_iter()
+            .for_each(|(session, path)| session.documents.will_save(&path));
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        if let Some((session, path)) = self.session.get().zip(path_of(&params.text_document.uri)) {
-            session.tell_live(Job::Saved(path));
-        }
+        let Some((session, path)) = self.locate(&params.text_document.uri) else { return };
+        session.documents.did_save(&path);
+        session.jobs.add(Job::Changed(vec![path]));
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         let paths: Vec<_> = params.changes.iter().filter_map(|change| path_of(&change.uri)).collect();
         if let Some(session) = self.session.get().filter(|_| !paths.is_empty()) {
-            session.tell_live(Job::Changed(paths));
+            session.jobs.add(Job::Changed(paths));
         }
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
         let Some(session) = self.session.get() else { return };
         let paths = |folders: Vec<WorkspaceFolder>| folders.into_iter().filter_map(|folder| path_of(&folder.uri));
-        paths(params.event.removed).for_each(|folder| drop(session.folders.remove(&folder)));
+        paths(params.event.removed).for_each(|folder| session.catalog.remove_folder(&folder));
         for folder in paths(params.event.added) {
-            session.folders.insert(folder);
+            session.catalog.add_folder(folder);
         }
-        session.tell_live(Job::Folders);
+        session.jobs.add(Job::Folders);
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
         let mut report = RelatedFullDocumentDiagnosticReport::default();
-        if let Some((session, path)) = self.session.get().zip(path_of(&params.text_document.uri)) {
-            let buffer = session.buffer(&path);
+        if let Some((session, path)) = self.locate(&params.text_document.uri) {
+            let buffer = session.documents.buffer(&path);
             report.full_document_diagnostic_report.items =
-                self.work(move |session| session.pull(&path, buffer)).await?;
+                self.work(move |session| session.diagnostics.pull(&path, buffer)).await?;
         }
         Ok(DocumentDiagnosticReport::Full(report).into())
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let uri = params.text_document.uri.clone();
-        let actions =
-            self.on_file(&uri, move |session, file| Some(actions::code_actions(session, file, &params))).await?;
+        let actions = self.on_file(&uri, move |request| Some(actions::code_actions(request, &params))).await?;
         Ok(Some(actions.unwrap_or_default()))
     }
 
@@ -227,53 +226,48 @@ impl LanguageServer for Server {
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        self.on_file(&text_document.uri, move |session, file| Some(completion::completions(session, file, position)))
-            .await
+        self.on_file(&text_document.uri, move |request| Some(completion::completions(request, position))).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.on_file(&text_document.uri, move |session, file| features::hover(session, file, position)).await
+        self.on_file(&text_document.uri, move |request| reading::hover(request, position)).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
         let uri = params.text_document.uri;
-        self.on_file(&uri.clone(), move |session, file| Some(features::symbols(session, file, &uri))).await
+        self.on_file(&uri.clone(), move |request| Some(reading::symbols(request, &uri))).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
-        self.on_file(&text_document.uri, move |session, file| features::definition(session, file, position)).await
+        self.on_file(&text_document.uri, move |request| navigation::definition(request, position)).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
         let with_id = params.context.include_declaration;
-        self.on_file(&text_document.uri, move |session, file| {
-            Some(features::references(session, file, position, with_id))
-        })
-        .await
+        self.on_file(&text_document.uri, move |request| Some(navigation::references(request, position, with_id))).await
     }
 
     async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
         let TextDocumentPositionParams { text_document, position } = params;
-        self.on_file(&text_document.uri, move |session, file| features::prepare_rename(session, file, position)).await
+        self.on_file(&text_document.uri, move |request| navigation::prepare_rename(request, position)).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let TextDocumentPositionParams { text_document, position } = params.text_document_position;
-        let rename =
-            move |session: &Session, file: &Snapshot| Some(features::rename(session, file, position, &params.new_name));
+        let renamed = self
+            .on_file(&text_document.uri, move |request| Some(navigation::rename(request, position, &params.new_name)));
         let refused = |message: String| Error { code: REQUEST_FAILED, message: message.into(), data: None };
-        self.on_file(&text_document.uri, rename).await?.transpose().map_err(refused)
+        renamed.await?.transpose().map_err(refused)
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.on_file(&params.text_document.uri, |session, file| Some(features::links(session, file))).await
+        self.on_file(&params.text_document.uri, |request| Some(navigation::links(request))).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        let uri = params.text_document.uri;
-        self.on_file(&uri.clone(), move |session, file| Some(features::lenses(session, file, &uri))).await
+        self.on_file(&params.text_document.uri, |request| Some(summary::lenses(request))).await
     }
 }

@@ -3,23 +3,28 @@
 //! One thread reads frames. The main thread applies edits in the order they came, and never checks
 //! anything. Checks and requests run on tokio's blocking pool, and one more thread follows the disk.
 
-mod abilities;
-mod actions;
-mod body;
-mod buffer;
-mod commands;
-mod completion;
-mod convert;
-mod delivery;
+// Each module uses only those above it.
+mod client;
+
+mod jobs;
+
+mod catalog;
+
+mod documents;
+
 mod diagnostics;
-mod features;
-mod handlers;
-mod inputs;
-mod live;
-mod outbox;
+
 mod session;
-mod transport;
-mod view;
+
+mod watcher;
+
+mod requests;
+
+mod capabilities;
+
+mod parent;
+
+mod handlers;
 
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
@@ -30,8 +35,8 @@ use tower_lsp::jsonrpc::{Error, Request, Response};
 use tower_service::Service;
 
 use crate::syntax::STACK_BYTES;
+use client::transport::{self, Incoming, send};
 use handlers::Server;
-use transport::{Incoming, send};
 
 /// Enough that a few large files leave room for the small ones.
 const MOST_WORKERS: usize = 8;
@@ -39,14 +44,14 @@ const MOST_WORKERS: usize = 8;
 /// Serves one client on standard input and output, until it says `exit` or is gone.
 pub fn serve() -> ExitCode {
     let mut builder = tokio::runtime::Builder::new_current_thread();
-    match builder.thread_stack_size(STACK_BYTES).max_blocking_threads(MOST_WORKERS).build() {
+    match builder.enable_time().thread_stack_size(STACK_BYTES).max_blocking_threads(MOST_WORKERS).build() {
         Ok(runtime) => {
             let was_shut_down = runtime.block_on(dispatch());
             runtime.shutdown_background();
             if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
         Err(error) => {
-            transport::log(&format!("the server cannot start: {error}"));
+            tracing::error!("the server cannot start: {error}");
             ExitCode::FAILURE
         }
     }
@@ -55,7 +60,8 @@ pub fn serve() -> ExitCode {
 /// Stands in for tower-lsp's own loop, which lets edits overtake each other and ends at a bad frame.
 /// Gives whether the client asked for `shutdown`.
 async fn dispatch() -> bool {
-    let (mut service, socket) = LspService::build(Server::new)
+    let (end, mut incoming) = transport::receive();
+    let (mut service, socket) = LspService::build(|client| Server::new(client, end))
         .custom_method("stateward/status", Server::status)
         .custom_method("stateward/templates", Server::templates)
         .finish();
@@ -65,11 +71,13 @@ async fn dispatch() -> bool {
             send(&message);
         }
     });
-    let (mut incoming, mut was_shut_down) = (transport::receive(), false);
+    let mut was_shut_down = false;
     while let Some(message) = incoming.recv().await {
         match message {
+            Incoming::End => break,
             Incoming::Call(call) if call.method() == "exit" => break,
             Incoming::Call(call) => {
+                tracing::trace!(method = call.method(), "received");
                 was_shut_down |= call.method() == "shutdown";
                 handle(&mut service, call).await;
             }

@@ -39,6 +39,11 @@ pub trait Dialect: Sync {
         None
     }
 
+    /// What may be being typed at `offset`. Where that could be a key or a value there are two, with one word.
+    fn cursors(&self, _document: &Document, _offset: usize) -> Vec<super::Cursor> {
+        Vec::new()
+    }
+
     /// Replaces the value at `place`.
     fn set(&self, _document: &Document, _place: Place, _value: &Fragment) -> Option<TextEdit> {
         None

@@ -1,6 +1,7 @@
 //! One tree with spans for every syntax, and a folder for each dialect that reads and writes it.
 
 mod build;
+mod cursor;
 mod dialect;
 mod document;
 mod fault;
@@ -18,6 +19,7 @@ pub mod jsonl;
 pub mod yaml;
 
 pub use build::{Built, BuiltEntry};
+pub use cursor::{Cursor, Spelling, Spelt};
 pub use dialect::{Dialect, Earlier, PLAIN_TEXT};
 pub use document::{Document, MAX_BYTES, MAX_DEPTH, STACK_BYTES};
 pub use fault::{Fault, FaultKind, Mend, value_count, values_in};

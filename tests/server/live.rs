@@ -111,7 +111,8 @@ fn a_commit_settles_a_loss_and_a_reset_brings_the_warning_back() {
 fn a_repository_made_after_the_start_is_followed() {
     let project = Project::agentful();
     let mut editor = start(&project);
-    editor.open(DECISIONS, &pretty(&summary()));
+    editor.open_from_disk(DECISIONS);
+    editor.edit(DECISIONS, 0..editor.text(DECISIONS).len(), &pretty(&summary()));
     expect(&mut editor, DECISIONS, &[]);
     project.commit();
     expect(&mut editor, DECISIONS, &["entries-lost"]);
@@ -238,13 +239,14 @@ fn keystrokes_do_not_wait_for_git() {
     let wait = "[ -e \"$TOOLS/stop\" ] && : > \"$TOOLS/stuck\"\nwhile [ -e \"$TOOLS/stop\" ]; do sleep 0.1; done";
     tools.write("git", format!("#!/bin/sh\nPATH=$REAL_PATH\n{wait}\nexec git \"$@\"\n"));
     std::fs::set_permissions(tools.path("git"), std::fs::Permissions::from_mode(0o755)).unwrap();
-    let mut server = crate::server();
+    let mut server = crate::server(&project);
     server.env("REAL_PATH", std::env::var_os("PATH").unwrap()).env("PATH", &tools.root).env("TOOLS", &tools.root);
     let mut editor =
         Editor::start(server, &project.root, crate::capabilities(&[("/window/workDoneProgress", json!(true))]));
     crate::await_scan(&mut editor);
     editor.open_from_disk(DECISIONS);
-    editor.replace(DECISIONS, "decision-002", "decision-007");
+    let others = json!({"decisions": [{"id": "decision-003"}, {"id": "decision-007"}]});
+    editor.edit(DECISIONS, 0..editor.text(DECISIONS).len(), &pretty(&others));
     expect(&mut editor, DECISIONS, &["entries-lost"]);
 
     tools.write("stop", "");
@@ -252,7 +254,7 @@ fn keystrokes_do_not_wait_for_git() {
     while !tools.path("stuck").exists() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    editor.replace(DECISIONS, "decision-007", "decision-001");
+    editor.replace(DECISIONS, "decision-007", "decision-003");
     assert_eq!(codes(&editor.diagnostics(DECISIONS)), ["duplicate-id"]);
     tools.remove("stop");
     editor.diagnostics_when(DECISIONS, |found| codes(found).contains(&"entries-lost"));

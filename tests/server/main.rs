@@ -4,9 +4,11 @@ mod actions;
 #[path = "../common/mod.rs"]
 mod common;
 mod configuration;
+mod dialects;
 #[path = "../../examples/tour/editor.rs"]
 mod editor;
 mod features;
+mod guard;
 mod live;
 mod protocol;
 
@@ -19,8 +21,8 @@ use serde_json::Value;
 const STATE: &str = ".agentful/state.json";
 const HISTORY: &str = ".agentful/conversation-history.json";
 
-fn server() -> Command {
-    let mut command = Command::new(BINARY);
+fn server(project: &Project) -> Command {
+    let mut command = project.program(BINARY);
     command.arg("server");
     command
 }
@@ -37,7 +39,7 @@ fn capabilities(more: &[(&str, Value)]) -> Value {
 /// An editor whose server has finished its first scan.
 fn start_with(project: &Project, more: &[(&str, Value)]) -> Editor {
     let more = [more, &[("/window/workDoneProgress", true.into())]].concat();
-    let mut editor = Editor::start(server(), &project.root, capabilities(&more));
+    let mut editor = Editor::start(server(project), &project.root, capabilities(&more));
     await_scan(&mut editor);
     editor
 }

@@ -157,6 +157,21 @@ fn the_exit_status_says_whether_shutdown_came_first() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn the_server_ends_with_the_editors_process_while_its_input_stays_open() {
+    use std::process::{Command, Stdio};
+    let project = Project::new();
+    let mut stand_in = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+    let mut editor =
+        crate::editor::Editor::start_for(Some(stand_in.id()), crate::server(&project), &project.root, json!({}));
+    editor.request("stateward/templates", json!({"uri": editor.uri("")}));
+    drop(stand_in.stdin.take());
+    stand_in.wait().unwrap();
+    let _input = editor.process.stdin.take();
+    assert_eq!(editor.process.wait().unwrap().code(), Some(1));
+}
+
 #[test]
 fn what_the_bytes_on_disk_say_shows_on_the_open_file() {
     let project = Project::agentful();

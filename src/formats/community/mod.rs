@@ -3,7 +3,7 @@
 
 mod features;
 mod ralph;
-pub mod taskmaster;
+mod taskmaster;
 
 use super::Workflow;
 

@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use foldhash::HashMap;
-
 use crate::edit;
 use crate::finding::{Code, Finding, Fix, Safety};
 use crate::formats::Behaviour;
@@ -62,70 +60,4 @@ fn fraction(id: Place) -> Option<Finding> {
     let message =
         format!("A subtask's id should be a whole number, {}; as a fraction, 3.1 and 3.10 are the same", quoted(own));
     Some(Finding::warning(Code::INVALID_VALUE, id.mark(), message))
-}
-
-/// A task's id, and for a subtask its own.
-type Name<'a> = (&'a str, Option<&'a str>);
-
-/// The tasks and subtasks of one tag.
-pub struct Graph<'a> {
-    /// Each one's name, its entry and its id.
-    nodes: Vec<(Name<'a>, Place<'a>, Place<'a>)>,
-    index: HashMap<Name<'a>, usize>,
-}
-
-impl<'a> Graph<'a> {
-    /// The graph of the list that holds `offset`.
-    pub fn around(root: Place<'a>, offset: usize) -> Option<Self> {
-        LISTS
-            .select(root)
-            .places
-            .into_iter()
-            .find(|list| (list.span().start..list.span().end).contains(&offset))
-            .map(Self::of)
-    }
-
-    fn of(list: Place<'a>) -> Self {
-        let with_id = |entry: Place<'a>| entry.get("id").and_then(|id| Some((id.as_id()?, entry, id)));
-        let mut nodes = Vec::new();
-        for (task, entry, id) in list.items().filter_map(with_id) {
-            nodes.push(((task, None), entry, id));
-            // Of `"3.2"` or `31.10` the id is the text after the dot.
-            let subtasks = entry.get("subtasks").into_iter().flat_map(Place::items).filter_map(with_id);
-            nodes.extend(subtasks.map(|(text, entry, id)| ((task, text.rsplit('.').next()), entry, id)));
-        }
-        let index = nodes.iter().enumerate().rev().map(|(position, (name, ..))| (*name, position)).collect();
-        Self { nodes, index }
-    }
-
-    /// The node that the dependency `text` of the node `from` means.
-    fn resolve(&self, from: Name<'a>, text: &'a str) -> Option<usize> {
-        let find = |name: Name<'a>| self.index.get(&name).copied();
-        match text.split_once('.') {
-            Some((task, subtask)) => find((task, Some(subtask))).or_else(|| find((text, None))),
-            None => from.1.and_then(|_| find((from.0, Some(text)))).or_else(|| find((text, None))),
-        }
-    }
-
-    /// Each dependency: the node it is of, where it is written, and the node it leads to.
-    fn edges(&self) -> impl Iterator<Item = (usize, Place<'a>, Option<usize>)> {
-        self.nodes.iter().enumerate().flat_map(move |(from, (name, entry, _))| {
-            let written = entry.get("dependencies").into_iter().flat_map(Place::items);
-            written.filter_map(move |edge| Some((from, edge, self.resolve(*name, edge.as_id()?))))
-        })
-    }
-
-    /// Each dependency with the id that it leads to.
-    pub fn links(&self) -> impl Iterator<Item = (Place<'a>, Place<'a>)> {
-        self.edges().filter_map(|(_, edge, target)| Some((edge, self.nodes[target?].2)))
-    }
-
-    /// Each id, with the way to write a dependency on it from anywhere.
-    pub fn ids(&self) -> impl Iterator<Item = (String, Place<'a>)> {
-        self.nodes.iter().map(|&(name, _, id)| (spelt(name), id))
-    }
-}
-
-fn spelt((task, subtask): Name) -> String {
-    subtask.map_or(task.into(), |subtask| format!("{task}.{subtask}"))
 }

@@ -8,6 +8,7 @@ mod bare;
 mod brackets;
 #[cfg(test)]
 pub mod cost;
+pub(super) mod cursor;
 mod escapes;
 mod lookahead;
 mod mend;
@@ -69,6 +70,10 @@ impl Dialect for Json {
 
     fn hidden_fault(&self, document: &Document) -> Option<Fault> {
         mend::encoded_twice(document)
+    }
+
+    fn cursors(&self, document: &Document, offset: usize) -> Vec<super::Cursor> {
+        document.root().and_then(|root| cursor::inside(document, root, offset, false)).into_iter().collect()
     }
 
     fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {

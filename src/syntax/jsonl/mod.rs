@@ -32,6 +32,10 @@ impl Dialect for JsonLines {
         reader::read(text, earlier)
     }
 
+    fn cursors(&self, document: &Document, offset: usize) -> Vec<super::Cursor> {
+        super::json::cursor::on_line(document, offset).into_iter().collect()
+    }
+
     fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {
         render::set(document, place, value)
     }

@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::notification::{Progress, PublishDiagnostics};
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
-use super::abilities::Abilities;
+use super::Abilities;
 
 enum Notice {
     Diagnostics(PublishDiagnosticsParams),

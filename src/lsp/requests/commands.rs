@@ -10,31 +10,20 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url, WorkspaceEdit};
 
-use super::actions::{all_fixed, draft_offer, edits_to, offers};
-use super::convert::path_of;
-use super::features::status;
-use super::live::Job;
-use super::session::{Session, Snapshot};
-use super::view::{Git, View};
+use super::{ACCEPT_LOSS, APPLY_FIX, BACK_UP, FIX_ALL, INIT, PREFIX, Request, SUMMARY, command_names, summary};
 use crate::config::Subject;
 use crate::engine::check;
 use crate::finding::{Change, Safety};
 use crate::host::{Backup, Target, now};
+use crate::lsp::documents::{Git, Snapshot, View};
+use crate::lsp::jobs::Job;
+use crate::lsp::session::Session;
+use crate::service::accept::accept;
 use crate::service::command;
 use crate::service::init::initial_files;
 use crate::syntax::Document;
 use crate::text::{join_some, quoted};
 use crate::workspace::{File, Workspace, relative_text};
-
-pub const APPLY_FIX: &str = "stateward.applyFix";
-pub const BACK_UP: &str = "stateward.backUp";
-pub const ACCEPT_LOSS: &str = "stateward.acceptLoss";
-pub const FIX_ALL: &str = "stateward.fixAll";
-pub const STAMP_RESULT: &str = "stateward.stamp";
-pub const SUMMARY: &str = "stateward.summary";
-const CHECKPOINT: &str = "stateward.checkpoint";
-const INIT: &str = "stateward.init";
-pub const ALL: [&str; 8] = [APPLY_FIX, BACK_UP, ACCEPT_LOSS, FIX_ALL, STAMP_RESULT, SUMMARY, CHECKPOINT, INIT];
 
 /// What is left for the editor to do after a command.
 #[derive(Default)]
@@ -72,41 +61,45 @@ fn argument<T: DeserializeOwned>(arguments: &[Value], index: usize, what: &str) 
     parsed.ok_or_else(|| Failure::Usage(format!("argument {} must be {what}", index + 1)))
 }
 
-pub fn run(session: &Arc<Session>, ExecuteCommandParams { command, arguments, .. }: &ExecuteCommandParams) -> Outcome {
-    if !ALL.contains(&command.as_str()) {
+pub fn run(session: &Arc<Session>, params: &ExecuteCommandParams) -> Outcome {
+    let (ExecuteCommandParams { command, arguments, .. }, documents) = (params, &session.documents);
+    if !command_names().contains(command) {
         return Err(Failure::Usage(format!("there is no command {}", quoted(command))));
     }
-    let path = path_of(&argument(arguments, 0, "a URI")?).ok_or(Failure::Usage("the URI must be a file's".into()))?;
+    let path = documents.path_of(&argument(arguments, 0, "a URI")?);
+    let path = path.ok_or(Failure::Usage("the URI must be a file's".into()))?;
     if command == INIT {
         return init(session, &path, &argument::<String>(arguments, 1, "a workflow or a kind")?);
     }
-    let buffer = session.buffer(&path);
+    let buffer = documents.buffer(&path);
     if buffer.is_none() {
         confine(session, &path, None)?;
-        session.disk.forget_file(&path);
+        documents.disk.forget_file(&path);
     }
-    let snapshot = session.snapshot(&path, buffer);
+    let view = View::new(documents, &path, Git::Ask);
+    let snapshot = Snapshot::take(&view, buffer);
     let snapshot = snapshot.ok_or_else(|| Failure::Refused(format!("{} is not a workflow's file", name(&path))))?;
-    let job = Task { session, snapshot: &snapshot, view: View::new(session, Git::Ask) };
+    let request = Request { session, snapshot: &snapshot, view: &view };
     match command.as_str() {
-        APPLY_FIX => job.apply_fix(&argument::<String>(arguments, 1, "a title")?, argument(arguments, 2, "a range")?),
-        BACK_UP => job.back_up_if_broken(),
-        ACCEPT_LOSS => Ok(job.accept_loss()),
-        FIX_ALL => match all_fixed(&snapshot, &job.view) {
-            Some(fixed) => job.change_to(&fixed, Backup::IfBroken),
+        APPLY_FIX => {
+            request.apply_fix(&argument::<String>(arguments, 1, "a title")?, argument(arguments, 2, "a range")?)
+        }
+        BACK_UP => request.back_up_if_broken(),
+        ACCEPT_LOSS => request.accept_loss(),
+        FIX_ALL => match request.all_fixed() {
+            Some(fixed) => request.change_to(&fixed, Backup::IfBroken),
             None => Ok(Done::saying(format!("{} has nothing that can be fixed safely", name(&path)))),
         },
-        STAMP_RESULT => job.run_command("stamp"),
-        CHECKPOINT => job.run_command("checkpoint"),
-        _ => Ok(Done::saying(format!("{}: {}", name(&path), status(session, &snapshot).line()))),
+        SUMMARY => Ok(Done::saying(format!("{}: {}", name(&path), summary::status(request).line()))),
+        own => request.run_own_command(own.trim_start_matches(PREFIX)),
     }
 }
 
 /// Refuses a path outside the workspace folders. An editor that has none works in the open file's project.
 fn confine(session: &Session, path: &Path, open_project: Option<&Path>) -> Result<(), Failure> {
-    let mut folders: Vec<PathBuf> = session.folders.iter().map(|folder| folder.clone()).collect();
+    let mut folders = session.catalog.folders();
     folders.extend(open_project.filter(|_| folders.is_empty()).map(Into::into));
-    if folders.iter().any(|folder| session.disk.is_inside(path, folder)) {
+    if folders.iter().any(|folder| session.documents.disk.is_inside(path, folder)) {
         return Ok(());
     }
     Err(Failure::Refused(format!("{} is outside the workspace, where stateward does not write", name(path))))
@@ -118,31 +111,24 @@ fn create(session: &Session, subject: &Subject, text: &str) -> Result<(), Failur
         return Err(unwritten(&subject.path, "it exists already"));
     }
     target.write(text, Backup::IfBroken).map_err(|error| unwritten(&subject.path, error))?;
-    session.tell_live(Job::Changed(vec![subject.path.clone()]));
+    session.jobs.add(Job::Changed(vec![subject.path.clone()]));
     Ok(())
 }
 
 fn init(session: &Session, folder: &Path, what: &str) -> Outcome {
     confine(session, folder, None)?;
-    let mut files = initial_files(what, folder, &session.disk).map_err(Failure::Usage)?;
-    files.retain(|(subject, _)| !session.disk.exists(&subject.path));
+    let mut files = initial_files(what, folder, &session.documents.disk).map_err(Failure::Usage)?;
+    files.retain(|(subject, _)| !session.documents.disk.exists(&subject.path));
     for (subject, text) in &files {
         confine(session, &subject.path, None)?;
         create(session, subject, text)?;
     }
     let Some((first, _)) = files.first() else { return Ok(Done::saying("Its files exist already, and were kept")) };
     let names = join_some(files.iter().map(|(subject, _)| name(&subject.path)), "and", usize::MAX);
-    Ok(Done { show: session.uri(&first.path), ..Done::saying(format!("Created {names}")) })
+    Ok(Done { show: session.documents.uri_of(&first.path), ..Done::saying(format!("Created {names}")) })
 }
 
-/// A command on one file.
-struct Task<'a> {
-    session: &'a Arc<Session>,
-    snapshot: &'a Snapshot,
-    view: View<'a>,
-}
-
-impl Task<'_> {
+impl Request<'_> {
     fn path(&self) -> &Path {
         &self.snapshot.subject.path
     }
@@ -154,9 +140,9 @@ impl Task<'_> {
 
     fn apply_fix(&self, title: &str, range: Range) -> Outcome {
         let Self { session, snapshot, view } = self;
-        let findings = check(&snapshot.subject, &snapshot.file, view);
-        let offers = offers(snapshot, &findings, session.ruler(&snapshot.text).span(range), |_| false, view);
-        let offer = offers.into_iter().chain(draft_offer(snapshot, view)).find(|offer| offer.fix.title == title);
+        let findings = check(&snapshot.subject, &snapshot.file, *view);
+        let offers = self.offers(&findings, self.positions().span(range), |_| false);
+        let offer = offers.into_iter().chain(self.own_offers(view)).find(|offer| offer.fix.title == title);
         let fix = offer.ok_or_else(|| unwritten(self.path(), "that fix no longer applies"))?.fix;
         let backup = if fix.safety == Safety::Safe { Backup::IfBroken } else { Backup::Always };
         match fix.change {
@@ -166,12 +152,15 @@ impl Task<'_> {
             }
             Change::Create { path, text } => {
                 confine(session, &path, Some(&snapshot.subject.project))?;
-                let subject = session.disk.identify(&path);
+                let subject = session.documents.disk.identify(&path);
                 create(session, &subject.ok_or_else(|| unwritten(&path, "it would not be a workflow's file"))?, &text)?;
-                Ok(Done { show: session.uri(&path), ..Done::default() })
+                Ok(Done { show: session.documents.uri_of(&path), ..Done::default() })
             }
-            Change::Reencode => self.reencode(),
-            Change::Command(name) => self.run_command(name),
+            Change::Reencode => match self.edit_without_mark() {
+                Some(edit) => Ok(Done { edit: Some(edit), ..Done::default() }),
+                None => self.reencode(),
+            },
+            Change::Command(name) => self.run_own_command(name),
         }
     }
 
@@ -182,23 +171,23 @@ impl Task<'_> {
             let names = join_some(backups.iter().map(|backup| name(backup)), "and", usize::MAX);
             (!backups.is_empty()).then(|| format!("What {} held is saved as {names}", name(self.path())))
         };
-        if snapshot.buffer.is_none() || !session.abilities.applies_edits {
+        if snapshot.buffer.is_none() || !session.editor.abilities.applies_edits {
             let target = self.target()?;
             if target.file.shown().text() != snapshot.document.text() {
                 return Err(unwritten(self.path(), "the file on disk has another text; save or reload it first"));
             }
             let saved = target.write(&Cow::from(new.text()), backup).map_err(|error| unwritten(self.path(), error))?;
-            session.tell_live(Job::Saved(self.path().into()));
+            session.jobs.add(Job::Changed(vec![self.path().into()]));
             return Ok(Done { message: saved_as(saved.backup.as_slice()), ..Done::default() });
         }
         let backups = match backup {
-            Backup::Always => self.target()?.back_up(Some(&Cow::from(&snapshot.text))),
+            Backup::Always => self.target()?.back_up(Some(&Cow::from(snapshot.document.text()))),
             Backup::IfBroken => Ok(Vec::new()),
         };
         let backups = backups.map_err(|error| unwritten(self.path(), format!("it could not be backed up: {error}")))?;
-        let edit = session.edit_of(snapshot, &edits_to(snapshot, new));
+        let edit = self.edit_to(new);
         // Not every editor refuses an edit for an older version.
-        if !session.is_current(self.path(), snapshot.buffer.as_ref()) {
+        if !session.documents.is_current(self.path(), snapshot.buffer.as_ref()) {
             return Err(unwritten(self.path(), "it was edited meanwhile"));
         }
         Ok(Done { edit: Some(edit), message: saved_as(&backups), show: None })
@@ -218,27 +207,29 @@ impl Task<'_> {
         })
     }
 
-    fn accept_loss(&self) -> Done {
-        self.session.last_good.forget(self.path());
-        self.session.observe(&self.snapshot.subject, true);
-        self.session.check_soon(self.path());
-        Done::default()
+    fn accept_loss(&self) -> Outcome {
+        let accepted = accept(&self.snapshot.subject, &self.session.documents.disk);
+        let accepted =
+            accepted.map_err(|error| Failure::Refused(format!("The loss could not be accepted: {error}")))?;
+        self.session.jobs.add(Job::Changed(vec![self.path().into()]));
+        let nothing = || Done::saying(format!("{} has lost nothing on disk", name(self.path())));
+        Ok(if accepted.is_empty() { nothing() } else { Done::default() })
     }
 
     fn reencode(&self) -> Outcome {
         let target = self.target()?;
         let saved = target.file.document().ok_or_else(|| unwritten(self.path(), "it is not text throughout"))?;
         target.write(&Cow::from(saved.text()), Backup::IfBroken).map_err(|error| unwritten(self.path(), error))?;
-        self.session.tell_live(Job::Changed(vec![self.path().into()]));
+        self.session.jobs.add(Job::Changed(vec![self.path().into()]));
         Ok(Done::saying(format!(
             "{} is plain UTF-8 now. Reload it, or the editor will save it as before",
             name(self.path())
         )))
     }
 
-    fn run_command(&self, name: &str) -> Outcome {
+    fn run_own_command(&self, name: &str) -> Outcome {
         let Snapshot { subject, file, .. } = self.snapshot;
-        let planned = command::plan(subject, file, name, None, &self.view, now());
+        let planned = command::plan(subject, file, name, None, self.view, now());
         let planned = planned.map_err(|refusal| unwritten(self.path(), refusal))?;
         if planned.plan.beside.is_empty() {
             return self.change_to(&planned.plan.document, Backup::IfBroken);

@@ -1,16 +1,19 @@
 //! Frames on standard input and output. Whatever arrives, the next good frame is still read.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use serde::Serialize;
 use serde_json::Value;
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tower_lsp::jsonrpc::{Id, Request, Response};
 
-use super::body;
+use crate::syntax::MAX_BYTES;
 
 const LENGTH_HEADER: &str = "content-length:";
 const LONGEST_HEADER: u64 = 1 << 16;
+/// Leaves room for a file past the size limit, so that it is refused by name, and for its escapes.
+const LONGEST_FRAME: u64 = 4 * MAX_BYTES as u64;
 
 pub enum Incoming {
     Call(Request),
@@ -18,11 +21,14 @@ pub enum Incoming {
     /// JSON that waits for an answer, but is no request.
     Invalid(Id),
     Dropped(String),
+    /// The client is gone.
+    End,
 }
 
-/// The client's messages, until the input ends. The queue has no bound, so the client never waits for us.
-pub fn receive() -> UnboundedReceiver<Incoming> {
-    let (sender, receiver) = unbounded_channel();
+/// The queue of the client's messages. It has no bound, so the client never waits for us.
+pub fn receive() -> (UnboundedSender<Incoming>, UnboundedReceiver<Incoming>) {
+    let (queue, receiver) = unbounded_channel();
+    let sender = queue.clone();
     std::thread::spawn(move || {
         let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());
         while let Ok(json) = read_frame(&mut input) {
@@ -30,8 +36,9 @@ pub fn receive() -> UnboundedReceiver<Incoming> {
                 break;
             }
         }
+        drop(sender.send(Incoming::End));
     });
-    receiver
+    (queue, receiver)
 }
 
 pub fn send(message: &impl Serialize) {
@@ -42,18 +49,40 @@ pub fn send(message: &impl Serialize) {
     drop(output.write_all(&frame).and_then(|()| output.flush()));
 }
 
-/// Writes to standard error, which editors keep as the server's log.
-pub fn log(message: &str) {
-    drop(writeln!(io::stderr(), "stateward: {message}"));
-}
-
 /// The next frame's JSON, or why it has none. An error is the end of the input.
 fn read_frame(input: &mut impl BufRead) -> io::Result<Result<Value, String>> {
     let length = read_length(input)?;
     let mut frame = input.take(length);
-    let json = body::read(&mut frame);
-    io::copy(&mut frame, &mut io::sink())?;
+    let json = if length > LONGEST_FRAME {
+        io::copy(&mut frame, &mut io::sink())?;
+        Err("it is too large".into())
+    } else {
+        let mut body = Vec::with_capacity(length as usize);
+        frame.read_to_end(&mut body)?;
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&body);
+        serde_json::from_str(&without_lone_surrogates(&text)).map_err(|error| format!("it is not JSON ({error})"))
+    };
     if frame.limit() > 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(json) }
+}
+
+/// An editor's buffer can hold half of a pair, which no Rust string can. U+FFFD is as wide in UTF-16.
+fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
+    if !json.contains("\\ud") && !json.contains("\\uD") {
+        return json.into();
+    }
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        let (before, escape) = rest.split_at(at);
+        let (length, replacement) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => (12, None),
+            (Some(0xd800..0xe000), _) => (6, Some("\u{fffd}")),
+            _ => (if escape.starts_with("\\\\") { 2 } else { 1 }, None),
+        };
+        mended.extend([before, replacement.unwrap_or(&escape[..length])]);
+        rest = &escape[length..];
+    }
+    (mended + rest).into()
 }
 
 fn read_length(input: &mut impl BufRead) -> io::Result<u64> {
@@ -96,6 +125,12 @@ fn classify(json: Value) -> Incoming {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        let json = without_lone_surrogates(r#""\ud83d \ud83d\udc22 \udc22 \\ud83d \u00e9""#);
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), "\u{fffd} 🐢 \u{fffd} \\ud83d é");
+    }
 
     #[test]
     fn the_frame_after_one_with_a_wrong_length_is_read() {

@@ -2,24 +2,25 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::session::{Session, Snapshot};
-use super::view::{Git, View};
+use super::Request;
 use crate::host::now;
 use crate::ide::{Completion, Sort, complete};
+use crate::syntax::Spelt;
 
-pub fn completions(session: &Session, snapshot: &Snapshot, position: Position) -> CompletionResponse {
-    let (ruler, view) = (session.ruler(&snapshot.text), View::new(session, Git::Ask));
-    let mut found = complete(snapshot.open(&view), ruler.offset(position), now());
-    if session.abilities.keeps_text_after_cursor {
-        found.end_at(ruler.offset(position), &snapshot.document);
+pub fn completions(request: Request, position: Position) -> CompletionResponse {
+    let (positions, abilities) = (request.positions(), request.session.editor.abilities);
+    let mut found = complete(request.open(), positions.offset(position), now());
+    if abilities.keeps_text_after_cursor {
+        found.end_at(positions.offset(position), &request.snapshot.document);
     }
     let item = |(rank, completion): (usize, &Completion)| {
-        let is_snippet = session.abilities.snippets && (!completion.stops.is_empty() || completion.text.contains('\n'));
+        let is_snippet =
+            abilities.snippets && (!completion.spelt.stops.is_empty() || completion.spelt.text.contains('\n'));
         // An editor indents and ends a snippet's lines itself.
         let text = if is_snippet {
-            snippet(completion)
+            snippet(&completion.spelt)
         } else {
-            completion.text.replace('\n', &format!("\n{}", found.indent))
+            completion.spelt.text.replace('\n', &format!("\n{}", found.indent))
         };
         CompletionItem {
             label: completion.label.clone(),
@@ -27,11 +28,11 @@ pub fn completions(session: &Session, snapshot: &Snapshot, position: Position) -
             detail: completion.detail.clone(),
             documentation: completion.description.clone().map(Documentation::String),
             sort_text: Some(format!("{rank:04}")),
-            filter_text: found.is_quoted.then(|| format!("\"{}\"", completion.label)),
+            filter_text: found.quote.map(|quote| format!("{quote}{}{quote}", completion.label)),
             insert_text_format: Some(if is_snippet { InsertTextFormat::SNIPPET } else { InsertTextFormat::PLAIN_TEXT }),
             insert_text_mode: (!is_snippet).then_some(InsertTextMode::AS_IS),
-            text_edit: Some(TextEdit::new(ruler.range(found.span), text).into()),
-            additional_text_edits: found.comma.as_ref().map(|comma| vec![ruler.edit(comma)]),
+            text_edit: Some(TextEdit::new(positions.range(found.span), text).into()),
+            additional_text_edits: found.also.as_ref().map(|also| vec![positions.edit(also)]),
             ..CompletionItem::default()
         }
     };
@@ -51,7 +52,7 @@ fn kind(sort: Sort) -> CompletionItemKind {
     }
 }
 
-fn snippet(Completion { text, stops, .. }: &Completion) -> String {
+fn snippet(Spelt { text, stops }: &Spelt) -> String {
     let literal = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace("\r\n", "\n");
     let (mut snippet, mut reached) = (String::new(), 0);
     for (index, &stop) in stops.iter().enumerate() {

@@ -5,15 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use ropey::Rope;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
-use super::body::TOO_LARGE;
-use super::convert::Ruler;
-use crate::syntax::{Document, JSON};
+use crate::lsp::client::Positions;
+use crate::syntax::{Dialect, Document};
 use crate::text::{Changes, Span, TextEdit, Unit};
 
 /// After this many edits without a parse, noting one more costs more than a fresh parse saves.
 const MOST_PENDING_EDITS: usize = 2_000;
 
-const BYTE_ORDER_MARK: char = '\u{feff}';
+pub(super) const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub struct Buffer {
     pub uri: Url,
@@ -21,10 +20,10 @@ pub struct Buffer {
     /// Unlike `version`, never the same for two texts, even after a reopening.
     pub serial: u64,
     pub is_edited: bool,
+    /// As the editor has it.
     pub text: Rope,
-    /// The text was never received, so edits to it cannot be followed.
-    is_too_large: bool,
     start: Mutex<Start>,
+    /// Of the text without its byte order mark, in the dialect that was first asked for.
     parsed: OnceLock<Document>,
 }
 
@@ -42,42 +41,33 @@ enum Start {
 }
 
 impl Buffer {
-    pub fn open(uri: Url, version: i32, serial: u64, text: &str) -> Self {
-        Self {
-            uri,
-            version,
-            serial,
-            is_edited: false,
-            text: text.into(),
-            is_too_large: text == TOO_LARGE,
-            start: Mutex::new(Start::Nothing),
-            parsed: OnceLock::new(),
-        }
+    pub(super) fn open(uri: Url, version: i32, serial: u64, text: &str) -> Self {
+        let (start, parsed) = (Mutex::new(Start::Nothing), OnceLock::new());
+        Self { uri, version, serial, is_edited: false, text: text.into(), start, parsed }
     }
 
     fn start(&self) -> MutexGuard<'_, Start> {
         self.start.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn edited(
+    pub(super) fn edited(
         self: &Arc<Self>,
         version: i32,
         serial: u64,
         events: Vec<TextDocumentContentChangeEvent>,
         unit: Unit,
     ) -> Self {
-        let (mut text, mut is_too_large) = (self.text.clone(), self.is_too_large);
+        let mut text = self.text.clone();
         let mut start = match self.start().clone() {
             Start::Taken => Start::Earlier { buffer: self.clone(), changes: Changes::default(), edits: 0 },
             unparsed => unparsed,
         };
         for event in events {
-            is_too_large = event.text == TOO_LARGE || is_too_large && event.range.is_some();
             let Some(range) = event.range else {
                 (text, start) = (event.text.into(), Start::Nothing);
                 continue;
             };
-            let edit = TextEdit::replace(Ruler { text: &text, unit }.span(range), event.text);
+            let edit = TextEdit::replace(Positions { text: &text, unit, skipped: 0 }.span(range), event.text);
             match &mut start {
                 Start::Earlier { changes, edits, .. } if *edits < MOST_PENDING_EDITS => {
                     edit.apply(&mut text, changes);
@@ -90,25 +80,27 @@ impl Buffer {
             }
         }
         let (uri, start) = (self.uri.clone(), Mutex::new(start));
-        Self { uri, version, serial, is_edited: true, text, is_too_large, start, parsed: OnceLock::new() }
+        Self { uri, version, serial, is_edited: true, text, start, parsed: OnceLock::new() }
     }
 
-    fn parsed(&self) -> &Document {
-        self.parsed.get_or_init(|| {
+    /// The tree of the text after any byte order mark, as that of a file on disk is.
+    pub fn document(&self, dialect: &'static dyn Dialect) -> Document {
+        let parse = || {
             let start = std::mem::replace(&mut *self.start(), Start::Taken);
             match start {
-                _ if self.is_too_large => Document::too_large(JSON),
-                Start::Earlier { buffer, changes, .. } if !buffer.is_too_large => {
-                    buffer.parsed().reparse(self.text.clone(), &changes)
+                _ if self.byte_order_mark().is_some() => Document::read(dialect, self.text.slice(1..)),
+                Start::Earlier { buffer, changes, .. } if buffer.byte_order_mark().is_none() => {
+                    buffer.document(dialect).reparse(self.text.clone(), &changes)
                 }
-                _ => Document::read(JSON, self.text.clone()),
+                _ => Document::read(dialect, self.text.clone()),
             }
-        })
+        };
+        self.parsed.get_or_init(parse).in_dialect(dialect)
     }
 
     /// Takes the tree of `other` if that has the same text, as the file on disk has when it is opened.
-    pub fn share_tree(&self, other: &Document) {
-        if self.parsed.get().is_none() && !self.is_too_large && other.span().len() > 0 && *other.text() == self.text {
+    pub(super) fn share_tree(&self, other: &Document) {
+        if self.parsed.get().is_none() && other.span().len() > 0 && *other.text() == self.text {
             self.parsed.get_or_init(|| {
                 *self.start() = Start::Taken;
                 other.clone()
@@ -119,13 +111,5 @@ impl Buffer {
     /// The mark at the start of the text. Most editors hide it from us.
     pub fn byte_order_mark(&self) -> Option<Span> {
         (self.text.get_char(0) == Some(BYTE_ORDER_MARK)).then(|| Span::new(0, BYTE_ORDER_MARK.len_utf8()))
-    }
-
-    /// The tree. A byte order mark is read as white space, which keeps every offset.
-    pub fn document(&self) -> Document {
-        match self.byte_order_mark() {
-            Some(mark) => self.parsed().edited(&[TextEdit::replace(mark, " ".repeat(mark.len()))]),
-            None => self.parsed().clone(),
-        }
     }
 }

@@ -1,0 +1,85 @@
+//! Giving an id another name, with all that refers to it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::navigation::{Target, id_at, in_file_of, links_to};
+use super::{Open, scope, trail_at, way};
+use crate::config::Subject;
+use crate::edit;
+use crate::entries::{self, spelt_like};
+use crate::text::{Span, TextEdit, quoted};
+
+const UNCHANGEABLE: &str = "This id cannot be changed here";
+
+/// The text at `offset` that a rename would replace, and the name that it has.
+pub fn renameable(file: Open, offset: usize) -> Option<(Span, String)> {
+    let id = id_at(file, offset)?;
+    let own = *trail_at(file.document, offset).last()?;
+    let span = own.key_span().filter(|key| key.touches(Span::empty(offset))).unwrap_or(own.span());
+    let name = id.place().map_or_else(|| id.document.trail(id.span.start).pop()?.key(), |place| place.as_id())?;
+    Some((span, name.into()))
+}
+
+/// Each place to change with its new text, or why the id cannot have that name.
+pub fn rename(file: Open, offset: usize, name: &str, others: &[Subject]) -> Result<Vec<(Target, String)>, String> {
+    // Some editors offer the old name with its quotes.
+    let name = serde_json::from_str::<String>(name).unwrap_or_else(|_| name.into());
+    let id = id_at(file, offset).ok_or("There is no id here")?;
+    if name.trim().is_empty() {
+        return Err("An id cannot be empty".into());
+    }
+    let own = in_file_of(file, &id, others, |holder| rename_in(holder, &id, &name)).ok_or(UNCHANGEABLE)??;
+    let mut changes: BTreeMap<(PathBuf, Span), (Target, String)> =
+        own.into_iter().map(|change| ((change.0.path.clone(), change.0.span), change)).collect();
+    for (reference, spells_id) in links_to(file, &id, others) {
+        let (from, to) =
+            ((reference.path.clone(), Span::default()), (reference.path.clone(), Span::empty(reference.span.end)));
+        let before = changes.range(from..to).next_back();
+        if before.is_some_and(|((_, span), _)| span.end > reference.span.start) {
+            continue;
+        }
+        let change = set(&reference, &name).filter(|_| spells_id).ok_or_else(|| {
+            let name = reference.path.file_name().unwrap_or_default().to_string_lossy();
+            format!("A reference in {} would no longer lead to it", quoted(&name))
+        })?;
+        changes.insert((change.0.path.clone(), change.0.span), change);
+    }
+    Ok(changes.into_values().collect())
+}
+
+/// The changes to the id itself, and for a declared entry to the dependencies on it.
+fn rename_in(holder: Open, id: &Target, name: &str) -> Result<Vec<(Target, String)>, String> {
+    let of_entry =
+        holder.with_index(|index| {
+            let edits = entries::rename(index, holder.entry_with(index, id)?, name);
+            Some(edits.map(|edits| {
+                edits.into_iter().map(|(entry, edit)| (holder.target(entry, edit.span), edit.text)).collect()
+            }))
+        });
+    of_entry.unwrap_or_else(|| {
+        if is_taken(holder.subject, id, name) {
+            return Err(format!("Another entry already has the id {}", quoted(name)));
+        }
+        Ok(vec![set(id, name).ok_or(UNCHANGEABLE)?])
+    })
+}
+
+fn set(target: &Target, name: &str) -> Option<(Target, String)> {
+    let place = target.place()?;
+    let TextEdit { span, text } = edit::set(&target.document, place, spelt_like(place, name))?;
+    Some((Target { span, ..target.clone() }, text))
+}
+
+/// For an id of no declared entry: whether a value that it must differ from is `name`.
+fn is_taken(holder: &Subject, id: &Target, name: &str) -> bool {
+    let trail = id.document.trail(id.span.start);
+    let declared = (holder.format.manifest.rules.unique.iter())
+        .filter(|rule| rule.values.within(&rule.within).lead_to(&way(&trail)))
+        .filter_map(|rule| Some(rule.values.select(scope(&rule.within, &trail)?).places));
+    let siblings = match trail[..] {
+        [.., list, _, own] => list.items().filter_map(|item| item.get(own.key()?)).collect(),
+        _ => Vec::new(),
+    };
+    declared.flatten().chain(siblings).any(|other| other.span() != id.span && other.as_id() == Some(name))
+}

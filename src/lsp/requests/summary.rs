@@ -1,0 +1,54 @@
+//! A file summed up: in its code lenses, and for an editor's status item.
+
+use serde::Serialize;
+use tower_lsp::lsp_types::{CodeLens, Range};
+
+use super::{PREFIX, Request, SUMMARY, command};
+use crate::finding::Severity;
+use crate::host::now;
+use crate::ide;
+use crate::lsp::diagnostics::findings;
+use crate::service::command::due;
+use crate::text::count;
+
+/// The answer to `stateward/status`.
+#[derive(Serialize)]
+pub struct Status {
+    kind: String,
+    errors: usize,
+    warnings: usize,
+    summary: Option<String>,
+}
+
+impl Status {
+    pub fn line(&self) -> String {
+        let mut parts: Vec<String> = [self.kind.clone()].into_iter().chain(self.summary.clone()).collect();
+        parts.extend((self.errors > 0).then(|| count(self.errors, "error", "errors")));
+        parts.extend((self.warnings > 0).then(|| count(self.warnings, "warning", "warnings")));
+        parts.extend((self.errors + self.warnings == 0).then(|| "no problems".into()));
+        parts.join(" · ")
+    }
+}
+
+pub fn status(request: Request) -> Status {
+    let (snapshot, view) = (request.snapshot, request.quick_view());
+    let findings = findings(&request.session.documents, snapshot, &view);
+    let number = |severity: Severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    Status {
+        kind: snapshot.subject.format.kind().into(),
+        errors: number(Severity::Error),
+        warnings: number(Severity::Warning),
+        summary: Some(ide::progress(snapshot.open(&view)).join(" · ")).filter(|summary| !summary.is_empty()),
+    }
+}
+
+pub fn lenses(request: Request) -> Vec<CodeLens> {
+    let lens = |title: &str, name: &str| CodeLens {
+        range: Range::default(),
+        command: Some(command(title, name, [request.uri()])),
+        data: None,
+    };
+    let own = due(&request.snapshot.subject, &request.snapshot.file, &request.quick_view(), now()).into_iter();
+    let own = own.map(|own| lens(own.title, &format!("{PREFIX}{}", own.name)));
+    [lens(&status(request).line(), SUMMARY)].into_iter().chain(own).collect()
+}
