@@ -1,9 +1,9 @@
 ---@brief
 ---
---- Checks, completes and repairs the JSON files of coding-agent workflows.
---- It runs beside the usual JSON server, and is silent in other JSON files.
+--- Checks, completes and repairs the state files of coding-agent workflows.
+--- It runs beside the usual JSON, YAML and Markdown servers, and is silent in other files.
 ---
---- Install the server with `cargo install --locked --path .` in a checkout of stateward.
+--- It needs `stateward` on `PATH`.
 
 --- A folder that holds one of these paths is a project.
 local project_paths = {
@@ -17,6 +17,16 @@ local project_paths = {
   'prd.json',
   'feature_list.json',
   '.planning',
+  '.beads',
+  '_bmad',
+  '_bmad-output',
+  'backlog.config.yml',
+  'backlog/config.yml',
+  'backlog/config.yaml',
+  '.backlog',
+  '.specify',
+  '.kiro',
+  'openspec',
   '.git',
 }
 
@@ -43,13 +53,14 @@ local file_commands = {
   LspStatewardFixAll = { command = 'stateward.fixAll', desc = 'Apply every safe fix' },
   LspStatewardStamp = { command = 'stateward.stamp', desc = 'Validate and stamp this result' },
   LspStatewardCheckpoint = { command = 'stateward.checkpoint', desc = 'Create a Framework Developer checkpoint' },
+  LspStatewardDiff = { command = 'stateward.diff', desc = 'Show what changed since the last commit' },
   LspStatewardSummary = { command = 'stateward.summary', desc = 'Sum up this file' },
 }
 
 ---@type vim.lsp.Config
 return {
   cmd = { 'stateward', 'server' },
-  filetypes = { 'json', 'jsonc' },
+  filetypes = { 'json', 'jsonc', 'jsonl', 'yaml', 'markdown' },
   -- The configuration comes first, so that it lies inside the folder that the server watches.
   root_markers = { 'stateward.toml', marks_project },
   on_attach = function(client, bufnr)

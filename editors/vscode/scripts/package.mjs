@@ -1,4 +1,4 @@
-// Packages the extension with a server inside: npm run package -- [BINARY] [--out FILE]
+// Packages the extension with a server inside: npm run package -- [BINARY] [--out FILE] [--target PLATFORM]
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -45,7 +45,10 @@ function fromCaller(given) {
   return path.resolve(process.env.INIT_CWD ?? ".", given);
 }
 
-const { values, positionals } = parseArgs({ options: { out: { type: "string" } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { out: { type: "string" }, target: { type: "string" } },
+  allowPositionals: true,
+});
 const givenBinary = positionals[0] ?? process.env.STATEWARD_BINARY;
 const binary = givenBinary ? fromCaller(givenBinary) : buildServer();
 if (!fs.statSync(binary, { throwIfNoEntry: false })?.isFile()) {
@@ -59,6 +62,8 @@ fs.copyFileSync(path.join(repository, "LICENSE"), path.join(extension, "LICENSE"
 await createVSIX({
   cwd: extension,
   packagePath: values.out ? fromCaller(values.out) : path.join(extension, "stateward.vsix"),
+  // The package holds one platform's binary.
+  target: values.target,
   dependencies: false,
   allowMissingRepository: true,
 });

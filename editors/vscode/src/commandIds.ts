@@ -5,6 +5,7 @@ export const CommandId = {
   stamp: "stateward.action.stamp",
   checkpoint: "stateward.action.checkpoint",
   summary: "stateward.action.summary",
+  diff: "stateward.action.diff",
   restart: "stateward.action.restart",
   showLog: "stateward.action.showLog",
 } as const;

@@ -13,6 +13,7 @@ export function registerCommands(server: Server, log: vscode.LogOutputChannel): 
     register(CommandId.stamp, () => runOnActiveFile(server, "stateward.stamp")),
     register(CommandId.checkpoint, () => runOnActiveFile(server, "stateward.checkpoint")),
     register(CommandId.summary, () => runOnActiveFile(server, "stateward.summary")),
+    register(CommandId.diff, () => runOnActiveFile(server, "stateward.diff")),
     register(CommandId.initialize, () => initializeWorkflow(server)),
     register(CommandId.restart, () => server.restart()),
     register(CommandId.showLog, () => {
@@ -33,7 +34,7 @@ function register(id: string, run: () => Promise<void> | void): vscode.Disposabl
 
 async function runOnActiveFile(server: Server, command: ServerCommand): Promise<void> {
   const file = vscode.window.activeTextEditor?.document.uri;
-  if (file?.scheme !== "file") throw new Error("Open a workflow's JSON file first.");
+  if (file?.scheme !== "file") throw new Error("Open a workflow's file first.");
   await server.execute(command, file);
 }
 
@@ -45,8 +46,8 @@ async function initializeWorkflow(server: Server): Promise<void> {
 
   const templates = await server.templates(folder.uri);
   const choice = await vscode.window.showQuickPick(
-    templates.map(({ name, description }) => ({ label: name, description })),
-    { placeHolder: "The workflow or file to create. Files that exist are kept.", matchOnDescription: true },
+    templates.map(({ name, description }) => ({ label: name, detail: description })),
+    { placeHolder: "The workflow or file to create. Files that exist are kept.", matchOnDetail: true },
   );
   if (choice) await server.execute("stateward.init", folder.uri, choice.label);
 }

@@ -20,4 +20,4 @@ export const statusRequest = new RequestType<{ uri: string }, FileStatus | null,
 /** The workflows and kinds that can be created in a folder. */
 export const templatesRequest = new RequestType<{ uri: string }, Template[], void>("stateward/templates");
 
-export type ServerCommand = `stateward.${"fixAll" | "stamp" | "checkpoint" | "summary" | "init"}`;
+export type ServerCommand = `stateward.${"fixAll" | "stamp" | "checkpoint" | "summary" | "diff" | "init"}`;

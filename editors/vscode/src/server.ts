@@ -17,10 +17,8 @@ import { type FileStatus, type ServerCommand, statusRequest, type Template, temp
 
 export type ServerState = "starting" | "running" | "stopped";
 
-export const DOCUMENTS = [
-  { scheme: "file", language: "json" },
-  { scheme: "file", language: "jsonc" },
-];
+/** The server says nothing about those that are not a workflow's. */
+export const DOCUMENTS = ["json", "jsonc", "jsonl", "yaml", "markdown"].map((language) => ({ scheme: "file", language }));
 
 export class Server {
   private client: LanguageClient | undefined;
@@ -125,8 +123,8 @@ async function adviseOnMissingServer(): Promise<void> {
   const [openSetting, showLog] = ["Open Setting", "Show Log"];
   const choice = await notify(
     "error",
-    `No stateward server runs. Install one with "cargo install --locked --path ." in a checkout of stateward, ` +
-      `or point ${SERVER_PATH_SETTING} at one. Then run "Stateward: Restart Server".`,
+    `No stateward server runs. Put stateward on PATH, or point ${SERVER_PATH_SETTING} at it. ` +
+      `Then run "Stateward: Restart Server".`,
     openSetting,
     showLog,
   );

@@ -13,6 +13,12 @@ import { installedEditors, repository } from "../support/locations.ts";
 import { run } from "../support/processes.ts";
 
 export const HX = path.join(installedEditors, "helix/bin/hx");
+/** Helix's own choice for each language. None of them is installed here. */
+export const USUAL_SERVERS = {
+  json: ["vscode-json-language-server"],
+  yaml: ["yaml-language-server", "ansible-language-server"],
+  markdown: ["marksman", "markdown-oxide"],
+};
 const LOG = "helix.log";
 
 /** Only makes the screen easier to read: menus open when asked for, and no message is drawn in the text. */
@@ -58,7 +64,7 @@ export class Helix implements Editor {
       // A reply that Helix cannot parse shows only in its log.
       const errors = fs.readFileSync(log, "utf8").match(/^\S+ \S+ \[ERROR\].*$/gm) ?? [];
       await helix.tmux("kill-server");
-      assert.deepEqual(errors.filter((line) => !line.includes("vscode-json-language-server")), []);
+      assert.deepEqual(errors.filter((line) => !Object.values(USUAL_SERVERS).flat().some((name) => line.includes(name))), []);
     });
     await eventually(() => helix.statusLine());
     return helix;
@@ -103,7 +109,7 @@ export class Helix implements Editor {
   }
 
   async activeFileName(): Promise<string> {
-    return /\S+\.json/.exec(await this.statusLine())?.[0] ?? "";
+    return /\S+\.(jsonl?|yaml|md)/.exec(await this.statusLine())?.[0] ?? "";
   }
 
   async save(): Promise<void> {

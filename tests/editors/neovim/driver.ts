@@ -44,6 +44,11 @@ export class Neovim implements Editor {
     return neovim;
   }
 
+  /** For a program that shares its home, and so its kept versions. */
+  get environment(): NodeJS.ProcessEnv {
+    return this.home.environment;
+  }
+
   problemCount(): Promise<number> {
     return this.probe("problem_count");
   }

@@ -1,16 +1,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { testDialects } from "../support/dialects.ts";
 import { becomes, comesToMatch, eventually } from "../support/eventually.ts";
 import { Folder } from "../support/folder.ts";
 import { recipe } from "../support/manual.ts";
 import { testRootMarkers } from "../support/rootMarkers.ts";
 import {
   agentfulProject,
+  backlogProject,
+  backlogTask,
   COMPLETION,
   FRAMEWORK_STATE,
   frameworkProject,
+  MOOR_TASK,
   RESULT,
+  SAIL_TASK,
   SOUND_STATE,
   STATE,
   STATE_WITHOUT_VERSION,
@@ -20,8 +25,11 @@ import {
 } from "../support/samples.ts";
 import { expectSoundAndSave, testCommonScenarios } from "../support/scenarios.ts";
 import { Neovim } from "./driver.ts";
+import { testGuard } from "./guard.ts";
 
 testCommonScenarios("Neovim", (context, project, file) => Neovim.open(context, project, file));
+testDialects("Neovim", (context, project, file) => Neovim.open(context, project, file));
+testGuard();
 
 test("Neovim fixes on save with the manual's recipe", async (context) => {
   const project = agentfulProject({ [STATE]: withCrlf(STATE_WITHOUT_VERSION.replace("]", ",]")) });
@@ -54,6 +62,22 @@ test("Neovim goes to an id's definition and renames it", async (context) => {
   await comesToMatch(() => neovim.execute("echo line('.')"), /^\s*3$/);
   await neovim.execute("lua vim.lsp.buf.rename('US-7')");
   await expectSoundAndSave(neovim, project, "prd.json", storiesWithFirstId("US-7"));
+});
+
+test("Neovim goes from a Backlog.md dependency to its task, and finds a cycle across files", async (context) => {
+  const project = backlogProject();
+  const neovim = await Neovim.open(context, project, SAIL_TASK);
+  await neovim.root();
+
+  await neovim.execute("normal! 5G$h");
+  await neovim.execute("lua vim.lsp.buf.definition()");
+  await becomes(() => neovim.activeFileName(), "task-1 - Moor.md");
+  await becomes(() => neovim.text(), project.read(MOOR_TASK));
+
+  await neovim.openFile(project.path(SAIL_TASK));
+  project.write(MOOR_TASK, backlogTask("task-1", "Moor", "task-2"));
+  await neovim.execute(`bwipeout ${MOOR_TASK.replaceAll(" ", "?")}`);
+  await comesToMatch(() => neovim.execute("lua =vim.diagnostic.get()"), /dependency-cycle/);
 });
 
 testRootMarkers("Neovim", (context, project, file) => Neovim.open(context, project, file));

@@ -1,5 +1,6 @@
 // Scratch folders: projects for an editor to open, and homes for its settings.
 
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -41,6 +42,16 @@ export class Folder {
 
   has(file: string): boolean {
     return fs.existsSync(this.path(file));
+  }
+
+  /** Makes it a repository if need be, and commits all that it holds. */
+  commit(): this {
+    const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+    const identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"];
+    for (const step of [["init"], ["add", "--all"], ["commit", "--message", "Save the state"]]) {
+      execFileSync("git", [...identity, ...step], { cwd: this.root, env, stdio: "pipe" });
+    }
+    return this;
   }
 
   /** The bytes of each backup of `file`. */

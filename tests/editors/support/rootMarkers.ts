@@ -24,12 +24,25 @@ const FAULTY: Files = {
   "prd.json": JSON.stringify({ userStories: [{ id: "US-1", title: "Sail", passes: "false" }] }),
   "feature_list.json": '[{"passes": "false"}]',
   ".planning/HANDOFF.json": "{}",
+  ".planning/phases/01-sail/01-01-PLAN.md": "---\nwave: [\n---\n",
+  ".beads/issues.jsonl": '{"id": "bd-1", "title": "Sail",}\n',
+  "_bmad-output/implementation-artifacts/sprint-status.yaml": "development_status:\n  1-1-sail: [\n",
+  "backlog/tasks/task-1 - Sail.md": "---\nid: task-1\n---\n",
+  "specs/001-sail/tasks.md": "- [ ] T001 Moor\n- [ ] T001 Sail\n",
+  ".kiro/specs/sail/tasks.md": "- [ ] 1. Moor\n- [ ] 1. Sail\n",
+  "openspec/changes/sail/tasks.md": "- [ ] 1.1 Moor\n- [ ] 1.1 Sail\n",
+};
+
+/** What a workflow's tool creates beside that file, where the file alone does not show whose it is. */
+const BESIDE: Record<string, Files> = {
+  "backlog/tasks/task-1 - Sail.md": { "backlog/config.yml": 'project_name: "Ferry"\n' },
+  "specs/001-sail/tasks.md": { ".specify/memory/constitution.md": "" },
 };
 
 export function testRootMarkers(name: string, open: OpenEditor<Editor & { root(): Promise<string> }>): void {
   for (const [file, text] of Object.entries(FAULTY)) {
     test(`${name} finds the project of ${file} and checks it`, async (context) => {
-      const project = new Folder({ [file]: text });
+      const project = new Folder({ ...BESIDE[file], [file]: text });
       const editor = await open(context, project, file);
 
       assert.equal(await editor.root(), project.root);

@@ -9,6 +9,7 @@ import { repository } from "./locations.ts";
 export const STATE = ".agentful/state.json";
 export const COMPLETION = ".agentful/completion.json";
 export const DECISIONS = ".agentful/decisions.json";
+export const TASKS = ".taskmaster/tasks/tasks.json";
 export const RESULT = "docs/agent-results/retry-042-result.json";
 export const FRAMEWORK_STATE = ".framework-blueprints/00-project-state.json";
 
@@ -65,6 +66,43 @@ export function unstampedResultProject(): Folder {
   const draft = JSON.parse(fixture("result-v2")) as Record<string, unknown>;
   delete draft.result_validation;
   return new Folder({ [RESULT]: `${JSON.stringify(draft, null, 2)}\n` });
+}
+
+/** A result that lists a file which its task does not allow, where the project makes that an error. */
+export function outOfScopeProject(): Folder {
+  const project = unstampedResultProject();
+  project.write("docs/agent-tasks/ACTIVE_TASK.json", fixture("task-implement").replaceAll("src/upload/", "src/other/"));
+  project.write("stateward.toml", '[severity]\nout-of-scope = "error"\n');
+  return project.commit();
+}
+
+/** Line 4 has the first task's id, and the second task depends on it. */
+export function tasksWithFirstId(id: number): string {
+  return `{
+  "master": {
+    "tasks": [
+      { "title": "Moor", "description": "Tie up", "status": "done", "dependencies": [], "id": ${id} },
+      { "id": 2, "title": "Sail", "description": "Leave port", "status": "pending", "dependencies": [${id}] }
+    ]
+  }
+}
+`;
+}
+
+export const MOOR_TASK = "backlog/tasks/task-1 - Moor.md";
+export const SAIL_TASK = "backlog/tasks/task-2 - Sail.md";
+
+/** Its line 5 is the dependency. */
+export function backlogTask(id: string, title: string, dependency = ""): string {
+  return `---\nid: ${id}\ntitle: ${title}\nstatus: To Do\ndependencies: [${dependency}]\n---\n\n## Description\n`;
+}
+
+export function backlogProject(): Folder {
+  return new Folder({
+    "backlog/config.yml": 'project_name: "Ferry"\n',
+    [MOOR_TASK]: backlogTask("task-1", "Moor"),
+    [SAIL_TASK]: backlogTask("task-2", "Sail", "task-1"),
+  }).commit();
 }
 
 export function frameworkProject(): Folder {

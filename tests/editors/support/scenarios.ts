@@ -105,7 +105,7 @@ export function testCommonScenarios(name: string, open: OpenEditor): void {
   });
 }
 
-async function fixOnlyProblem(editor: Editor, title: string): Promise<void> {
+export async function fixOnlyProblem(editor: Editor, title: string): Promise<void> {
   await becomes(() => editor.problemCount(), 1);
   await editor.goToProblem();
   await editor.applyFix(title);

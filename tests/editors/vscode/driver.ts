@@ -134,6 +134,17 @@ export class VsCode implements Editor {
     await this.page.keyboard.press("Enter");
   }
 
+  /** Renames the id at the cursor. */
+  async rename(from: string, to: string): Promise<void> {
+    await this.page.keyboard.press("F2");
+    const name = this.page.locator(".rename-box input");
+    await name.waitFor();
+    await becomes(() => name.inputValue(), from);
+    await name.fill(to);
+    await this.page.keyboard.press("Enter");
+    await name.waitFor({ state: "hidden" });
+  }
+
   async placeCursor(line: number, beforeEnd: number): Promise<void> {
     await this.focusEditor();
     const down = Array<string>(line - 1).fill("ArrowDown");

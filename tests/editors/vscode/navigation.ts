@@ -2,7 +2,7 @@
 
 import { test } from "node:test";
 
-import { becomes, comesToMatch } from "../support/eventually.ts";
+import { comesToMatch } from "../support/eventually.ts";
 import { Folder } from "../support/folder.ts";
 import { storiesWithFirstId } from "../support/samples.ts";
 import { expectSoundAndSave } from "../support/scenarios.ts";
@@ -28,13 +28,7 @@ export function testNavigation(codeServer: () => CodeServer): void {
     await page.keyboard.press("F12");
     await comesToMatch(() => page.locator('[id="status.editor.selection"]').innerText(), /^\s*Ln 3,/);
 
-    await page.keyboard.press("F2");
-    const name = page.locator(".rename-box input");
-    await name.waitFor();
-    await becomes(() => name.inputValue(), "US-1");
-    await name.fill("US-7");
-    await page.keyboard.press("Enter");
-    await name.waitFor({ state: "hidden" });
+    await vscode.rename("US-1", "US-7");
     await expectSoundAndSave(vscode, project, "prd.json", storiesWithFirstId("US-7"));
   });
 }

@@ -59,7 +59,7 @@ export function testServerChoice(codeServer: () => CodeServer): void {
     const vscode = await VsCode.open(codeServer(), context, agentfulProject(), STATE, { [SETTING]: "~/absent" });
 
     await comesToMatch(() => vscode.notificationText(), /"~\/absent", which does not run/);
-    await comesToMatch(() => vscode.notificationText(), /No stateward server runs.*cargo install/);
+    await comesToMatch(() => vscode.notificationText(), /No stateward server runs.*on PATH/);
     await becomes(() => vscode.status(), "stateward: not running");
 
     fs.chmodSync(bundledServer, 0o755);

@@ -2,7 +2,9 @@
 
 import { after, before } from "node:test";
 
+import { testDialects } from "../support/dialects.ts";
 import { testCommonScenarios } from "../support/scenarios.ts";
+import { testAgreement } from "./agreement.ts";
 import { CodeServer } from "./codeServer.ts";
 import { VsCode } from "./driver.ts";
 import { testFeatures } from "./features.ts";
@@ -14,6 +16,8 @@ before(async () => (codeServer = await CodeServer.start()));
 after(() => codeServer.stop());
 
 testCommonScenarios("VS Code", (context, project, file) => VsCode.open(codeServer, context, project, file));
+testDialects("VS Code", (context, project, file) => VsCode.open(codeServer, context, project, file));
+testAgreement(() => codeServer);
 testFeatures(() => codeServer);
 testNavigation(() => codeServer);
 testServerChoice(() => codeServer);
