@@ -1,6 +1,8 @@
 //! Repairing a text that is not valid JSON.
 
+use crate::entries::merge::join;
 use crate::finding::Safety;
+use crate::repair::{Repair, repair};
 use crate::syntax::Document;
 
 /// A broken text made valid JSON by the smallest edits.
@@ -23,7 +25,8 @@ pub struct Repaired {
 /// assert!(!repaired.safe);
 /// ```
 pub fn repair_text(text: &str) -> Option<Repaired> {
-    let repair = crate::repair::repair(&Document::json(text))?;
-    let safe = repair.fix.safety == Safety::Safe;
-    Some(Repaired { text: repair.mended.text().to_string(), title: repair.fix.title, safe })
+    let document = Document::json(text);
+    let joined = || join(&document).and_then(|fix| Some(Repair { mended: fix.change.applied_to(&document)?, fix }));
+    let Repair { fix, mended } = repair(&document).or_else(joined)?;
+    Some(Repaired { text: mended.text().to_string(), title: fix.title, safe: fix.safety == Safety::Safe })
 }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::check;
 use super::recovery::{Recovery, is_about_root};
+use super::{check, merging};
 use crate::config::Subject;
 use crate::finding::{Action, Change, Code, Finding, Fix, Safety, Site};
-use crate::repair::alternatives;
 use crate::syntax::Document;
 use crate::workspace::{File, Workspace};
 
@@ -59,7 +58,7 @@ impl<'a> Fixer<'a> {
     }
 
     pub(super) fn of_whole(&self, document: &Document) -> &[Fix] {
-        self.whole.get_or_init(|| self.recovery.of_broken(document))
+        self.whole.get_or_init(|| merging::settled_first(self.recovery, document))
     }
 
     /// The fixes for the whole file, with those for this one fault after the repairs.
@@ -68,7 +67,10 @@ impl<'a> Fixer<'a> {
         let from_here = &faults[faults.partition_point(|fault| fault.span.start < finding.span.start)..];
         let fault = from_here.iter().take(4).find(|fault| fault.span == finding.span);
         let after_repair = fixes.iter().take_while(|fix| fix.action == Action::RepairSyntax).count();
-        fixes.splice(after_repair..after_repair, fault.into_iter().flat_map(|fault| alternatives(document, fault)));
+        fixes.splice(
+            after_repair..after_repair,
+            fault.into_iter().flat_map(|fault| merging::alternatives(document, fault)),
+        );
         fixes
     }
 

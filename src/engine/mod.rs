@@ -1,6 +1,7 @@
 //! Checking a file and fixing it. The command line, the server and the library all come through here.
 
 mod fixing;
+mod merging;
 mod project;
 mod recovery;
 mod rounds;
@@ -8,6 +9,7 @@ mod rounds;
 mod tests;
 
 pub use fixing::{Fixer, Offer};
+pub use merging::with_merge_rules;
 pub use project::missing_files;
 pub use rounds::Fixed;
 

@@ -3,12 +3,14 @@
 
 mod declaration;
 mod dependencies;
+pub mod diff;
 mod index;
 mod intact;
 mod kept;
 mod keys;
 mod likeness;
 mod loss;
+pub mod merge;
 mod pairing;
 mod query;
 mod rename;

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Behaviour;
 use super::manifest::{Glob, Manifest, SharedName};
 use super::neighbours::Known;
-use crate::entries::{Declaration, Index, Kept};
+use crate::entries::{Declaration, Index, Kept, MergeFields};
 use crate::finding::{Finding, Severity};
 use crate::rules::{Check, Queries, Remembered, duplicate_keys, of_entries};
 use crate::schema::Schema;
@@ -100,6 +100,12 @@ impl Format {
     /// How its files are read.
     pub fn dialect(&self) -> &'static dyn Dialect {
         self.dialect
+    }
+
+    /// Whether the merge driver knows more of its files than git does.
+    pub fn merges_by_entry(&self) -> bool {
+        let MergeFields { later, earlier, notes, .. } = &self.manifest.merge;
+        !(self.entries().is_empty() && later.is_empty() && earlier.is_empty() && notes.is_empty())
     }
 
     pub fn anchor(&self) -> Option<&Path> {

@@ -1,10 +1,12 @@
 //! All access to the disk, git, the kept versions, the clock and the file watcher.
 
+mod append;
 mod backup;
 mod discover;
 mod disk;
 mod git;
 mod ledger;
+pub mod merge;
 mod paths;
 mod read;
 mod stamp;
@@ -12,6 +14,7 @@ mod store;
 mod watch;
 mod write;
 
+pub use append::append;
 pub use discover::{Discovered, discover, discover_usual};
 pub use disk::{Disk, Skipped};
 pub use git::{GitError, Repository};

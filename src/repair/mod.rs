@@ -1,6 +1,5 @@
 //! Making a broken text of any dialect parse, from the edits that its reader proposes.
 
-mod merge;
 #[cfg(test)]
 mod safety_tests;
 #[cfg(test)]
@@ -9,7 +8,7 @@ mod tests;
 pub use crate::syntax::values_in;
 
 use crate::finding::{Action, Fix, Safety};
-use crate::syntax::{Document, Fault, FaultKind, Mend};
+use crate::syntax::{Document, Fault, Mend};
 use crate::text::{Span, TextEdit, count, edits_between};
 
 /// Mending one fault can uncover another, as a dropped entry leaves a trailing comma.
@@ -45,7 +44,8 @@ fn next_rounds(document: &Document) -> Vec<Mend> {
             document.dialect().hidden_fault(document).and_then(|fault| Mend::of_faults([&fault]))
         }
         () if leftovers().next().is_some() => Mend::of_faults(leftovers()),
-        () if faults.iter().any(|fault| fault.kind.is_conflict()) => merge::join(document),
+        // Merge markers are for the merge to settle.
+        () if faults.iter().any(|fault| fault.kind.is_conflict()) => None,
         () => return document.dialect().mends(document),
     };
     only.into_iter().collect()
@@ -86,7 +86,6 @@ fn title(document: &Document, mut risks: Vec<String>) -> String {
 /// What can be done about this fault alone, beside the repair of the whole.
 pub fn alternatives(document: &Document, fault: &Fault) -> Vec<Fix> {
     match fault.kind {
-        FaultKind::Conflict => merge::sides(document, fault),
         kind if fault.edits.is_empty() || kind.remedy().is_empty() || document.faults().len() == 1 => Vec::new(),
         kind => {
             // Whether the repair of a bracket or a comma is right depends on the other faults.

@@ -155,32 +155,6 @@ fn a_title_counts_what_is_kept_and_dropped() {
     );
 }
 
-fn conflict(ours: &str, base: &str, theirs: &str) -> String {
-    format!(
-        "[\n  {{\n<<<<<<< HEAD\n    {ours}\n{base}=======\n    {theirs}\n>>>>>>> topic\n    \"open\": true\n  }}\n]\n"
-    )
-}
-
-#[test]
-fn sides_that_only_added_are_joined_even_inside_an_entry() {
-    let (joined, safety) = mend(&conflict(r#""id": 1,"#, "", r#""id": 2,"#)).unwrap();
-    assert_eq!((value(&joined), safety), (json!([{"id": 1, "open": true}, {"id": 2, "open": true}]), Safety::Unsafe));
-}
-
-#[test]
-fn sides_that_changed_one_entry_are_left_to_a_person() {
-    let renumbered = conflict(r#""id": 1,"#, "||||||| base\n    \"id\": 0,\n", r#""id": 2,"#);
-    assert_eq!(mend(&renumbered), None);
-    let document = Document::json(&conflict(r#""id": 1, "x": 1,"#, "", r#""id": 1, "x": 2,"#));
-    assert!(repair(&document).is_none());
-    let kept = |fix: &Fix| match &fix.change {
-        Change::Edit(edits) => (fix.safety, document.edited(edits).sound_root().unwrap().to_json()[0]["x"].clone()),
-        _ => panic!("a side is an edit"),
-    };
-    let sides: Vec<_> = alternatives(&document, &document.faults()[0]).iter().map(kept).collect();
-    assert_eq!(sides, [(Safety::Choice, json!(1)), (Safety::Choice, json!(2))]);
-}
-
 /// One mistake of a kind that agents make, at `place`, if it can be made there.
 fn damage(document: &Document, place: Place, kind: u8) -> Option<TextEdit> {
     let (span, slot) = (place.span(), place.slot());

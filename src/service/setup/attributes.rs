@@ -1,16 +1,9 @@
 //! Our lines in a git attributes file.
 
-use crate::entries::MergeFields;
-use crate::formats::{Format, Glob};
+use crate::formats::Glob;
 
 const START: &str = "# Merged by entry where `stateward setup git` has been run, and by lines elsewhere.";
 const ATTRIBUTE: &str = " merge=stateward";
-
-/// Whether the merge driver knows more of this format's files than git does.
-pub fn is_merged(format: &Format) -> bool {
-    let MergeFields { later, earlier, notes, counts } = &format.manifest.merge;
-    !(format.entries().is_empty() && later.is_empty() && earlier.is_empty() && notes.is_empty() && counts.is_empty())
-}
 
 /// The lines for `glob`. It starts from the folder `anchor`, given from the work tree, or else from any folder.
 pub fn lines(glob: &Glob, anchor: Option<&str>) -> Vec<String> {

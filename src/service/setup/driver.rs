@@ -75,7 +75,7 @@ pub(super) fn plan(setup: &Setup, goal: Goal, disk: &Disk) -> Result<Vec<Change>
 
 /// The lines for the built-in formats, and for those of each `stateward.toml` in `work_tree`.
 fn attribute_lines(work_tree: Option<&Path>, disk: &Disk) -> Result<Vec<String>, SetupError> {
-    let built_in = formats::built_in().iter().filter(|format| attributes::is_merged(format));
+    let built_in = formats::built_in().iter().filter(|format| format.merges_by_entry());
     let mut lines: Vec<String> =
         built_in.flat_map(|format| format.globs()).flat_map(|glob| attributes::lines(glob, None)).collect();
     if let Some(top) = work_tree {
@@ -85,8 +85,8 @@ fn attribute_lines(work_tree: Option<&Path>, disk: &Disk) -> Result<Vec<String>,
                 return Err(SetupError::in_file(&problem.path, "it has a mistake, which `stateward check` shows"));
             }
             let Some(anchor) = relative_text(&config.folder, top) else { continue };
-            let own = config.formats().filter(|format| format.anchor().is_some() && attributes::is_merged(format));
-            let more = config.more_files().filter(|(format, _)| attributes::is_merged(format));
+            let own = config.formats().filter(|format| format.anchor().is_some() && format.merges_by_entry());
+            let more = config.more_files().filter(|(format, _)| format.merges_by_entry());
             let globs = own.flat_map(|format| format.globs()).chain(more.flat_map(|(_, globs)| globs));
             lines.extend(globs.flat_map(|glob| attributes::lines(glob, Some(&anchor))));
         }
@@ -100,7 +100,7 @@ fn attribute_lines(work_tree: Option<&Path>, disk: &Disk) -> Result<Vec<String>,
 pub(super) fn overruled(setup: &Setup, disk: &Disk) -> Option<String> {
     let top = setup.work_tree.as_ref()?;
     let subjects = discover(top, disk).subjects.into_values();
-    let files = subjects.filter(|subject| attributes::is_merged(&subject.format));
+    let files = subjects.filter(|subject| subject.format.merges_by_entry());
     // One file of each kind stands for the rest, which keeps the command line short.
     let by_kind: std::collections::BTreeMap<String, String> =
         files.filter_map(|subject| Some((subject.format.kind().into(), relative_text(&subject.path, top)?))).collect();

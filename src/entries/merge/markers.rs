@@ -1,0 +1,126 @@
+//! Git's conflict markers: writing them, and reading the sides back.
+
+use super::layout::Layout;
+use super::lines::{differences, line_end, lines_of};
+use super::{Outcome, Side};
+use crate::syntax::{Document, Fault, FaultKind};
+use crate::text::{Span, TextEdit};
+
+/// One text with markers around all that differs between the two outcomes.
+pub fn around(ours: &Outcome, theirs: &Outcome) -> String {
+    let [our_lines, their_lines] = [ours, theirs].map(|outcome| lines_of(outcome.document.text().slice(..)));
+    let (our_free, their_free) = (uncontested(ours, our_lines.len()), uncontested(theirs, their_lines.len()));
+    let our_texts: Vec<&str> = our_free.iter().map(|&line| our_lines[line].as_str()).collect();
+    let their_texts: Vec<&str> = their_free.iter().map(|&line| their_lines[line].as_str()).collect();
+    let mut shared = Vec::new();
+    let mut reached = (0, 0);
+    let ends = (our_free.len()..our_free.len(), their_free.len()..their_free.len());
+    for (only_ours, only_theirs) in differences(&our_texts, &their_texts).into_iter().chain([ends]) {
+        shared
+            .extend(our_free[reached.0..only_ours.start].iter().copied().zip(their_free[reached.1..].iter().copied()));
+        reached = (only_ours.end, only_theirs.end);
+    }
+
+    let (mut text, end) = (String::new(), line_end(&ours.document));
+    let mut next = (0, 0);
+    for (our_line, their_line) in shared.into_iter().chain([(our_lines.len(), their_lines.len())]) {
+        let (our_side, their_side) = (&our_lines[next.0..our_line], &their_lines[next.1..their_line]);
+        if our_side != their_side {
+            for (marker, side) in [("<<<<<<< ours", our_side), ("=======", their_side), (">>>>>>> theirs", &[])] {
+                text.extend([marker].into_iter().chain(side.iter().map(String::as_str)).flat_map(|line| [line, end]));
+            }
+        }
+        // Lines outside the markers keep their bytes.
+        let first = if our_side == their_side { next.0 } else { our_line };
+        for line in first..our_lines.len().min(our_line + 1) {
+            text.extend(ours.document.text().line(line).chunks());
+        }
+        next = (our_line + 1, their_line + 1);
+    }
+    text
+}
+
+fn uncontested(outcome: &Outcome, lines: usize) -> Vec<usize> {
+    let mut is_free = vec![true; lines];
+    outcome.contested.iter().for_each(|range| is_free[range.start.min(lines)..range.end.min(lines)].fill(false));
+    (0..lines).filter(|&line| is_free[line]).collect()
+}
+
+fn is_marker(fault: &Fault) -> bool {
+    matches!(fault.kind, FaultKind::Conflict | FaultKind::ConflictEnd)
+}
+
+pub fn has_markers(document: &Document) -> bool {
+    document.faults().iter().any(is_marker)
+}
+
+/// One conflict, from its first marker's line to its last one's.
+pub struct Hunk {
+    pub span: Span,
+    pub ours: Span,
+    pub base: Option<Span>,
+    pub theirs: Span,
+}
+
+impl Hunk {
+    /// Every conflict of a document. Nothing, if one is incomplete.
+    pub fn all(document: &Document) -> Option<Vec<Self>> {
+        let (mut hunks, mut offset, mut is_in_code) = (Vec::<Self>::new(), 0, false);
+        // A dialect need not report them all, and the body below front matter is never parsed.
+        let is_markdown = matches!(Layout::of(document), Layout::FrontMatter | Layout::Outline);
+        for line in document.text().lines() {
+            if hunks.last().is_none_or(|last| last.span.end <= offset) {
+                is_in_code ^= is_markdown && line.bytes().take(3).eq(*b"```");
+                if marker_of(line) == Some(b'<') && !is_in_code {
+                    hunks.push(Self::at(document, offset)?);
+                }
+            }
+            offset += line.len_bytes();
+        }
+        Some(hunks).filter(|hunks| !hunks.is_empty())
+    }
+
+    pub fn at(document: &Document, start: usize) -> Option<Self> {
+        let (mut offset, mut markers, mut first_length) = (start, Vec::new(), None);
+        for line in document.text().lines_at(document.text().byte_to_line(start)) {
+            let span = Span::new(offset, offset + line.len_bytes());
+            offset = span.end;
+            // A heading may be underlined, but hardly with just as many signs.
+            let length = line.bytes().take_while(|&byte| byte == line.byte(0)).count();
+            if let Some(marker) = marker_of(line).filter(|_| *first_length.get_or_insert(length) == length) {
+                markers.push((marker, span));
+                if marker == b'>' || marker == b'<' && markers.len() > 1 {
+                    break;
+                }
+            }
+        }
+        let (first, base, middle, last) = match markers[..] {
+            [(b'<', first), (b'=', middle), (b'>', last)] => (first, None, middle, last),
+            [(b'<', first), (b'|', base), (b'=', middle), (b'>', last)] => (first, Some(base), middle, last),
+            _ => return None,
+        };
+        Some(Self {
+            span: Span::new(first.start, last.end),
+            ours: Span::new(first.end, base.unwrap_or(middle).start),
+            base: base.map(|base| Span::new(base.end, middle.start)),
+            theirs: Span::new(middle.end, last.start),
+        })
+    }
+
+    /// The name that git wrote beside a side's marker.
+    pub fn label(&self, document: &Document, side: Side) -> String {
+        let line = side.pick(Span::new(self.span.start, self.ours.start), Span::new(self.theirs.end, self.span.end));
+        document.slice(line).trim_matches(['<', '>', ' ', '\r', '\n']).into()
+    }
+
+    /// The edits that leave only `part` of it.
+    pub fn keep(&self, part: Span) -> [TextEdit; 2] {
+        [TextEdit::delete(Span::new(self.span.start, part.start)), TextEdit::delete(Span::new(part.end, self.span.end))]
+    }
+}
+
+/// The character of the marker that a line starts with.
+fn marker_of(line: ropey::RopeSlice) -> Option<u8> {
+    let first = line.bytes().next().filter(|first| b"<|=>".contains(first))?;
+    (line.bytes().take_while(|&byte| byte == first).count() >= 7).then_some(first)
+}

@@ -1,0 +1,189 @@
+//! Finding the same item in three versions of a list or an object.
+
+use foldhash::{HashMap, HashSet};
+
+use super::plan::{changed_by_both, name_of};
+use super::version::Node;
+use super::{Side, Three, Unmergeable};
+use crate::entries::likeness::Words;
+use crate::syntax::Place;
+
+/// What makes an item the same as one of another version. Repeats are told apart by a number beside it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    Id(&'a str),
+    /// A title that stands for an id, or a scalar's own text.
+    Wording(&'a str),
+    Content(u64),
+}
+
+/// One item, wherever it is present.
+#[derive(Clone, Copy, Default)]
+pub struct Row<'a> {
+    pub base: Option<Node<'a>>,
+    pub ours: Option<Node<'a>>,
+    pub theirs: Option<Node<'a>>,
+    /// Whether a side has, in the place of the old item, one with another id or wording.
+    pub is_replaced: bool,
+    /// Whether it is an object or a list that only its content tells from others.
+    pub is_nameless: bool,
+}
+
+impl<'a> Row<'a> {
+    fn side(&mut self, side: Side) -> &mut Option<Node<'a>> {
+        side.pick(&mut self.ours, &mut self.theirs)
+    }
+}
+
+pub struct Matching<'a> {
+    pub rows: Vec<Row<'a>>,
+    /// The numbers of each version's rows, in its order.
+    pub order: Three<Vec<usize>>,
+}
+
+impl<'a> Matching<'a> {
+    pub fn of(containers: Three<Node<'a>>) -> Result<Self, Unmergeable> {
+        let items: Three<Vec<Node>> = containers.map(|container| container.children().collect());
+        let id_field = undeclared_id(items.as_ref());
+        let mut keys: Vec<Key> = Vec::new();
+        let mut rows: Vec<Row> = Vec::new();
+        let mut numbers: HashMap<(Key, usize), usize> = HashMap::default();
+        let mut repeated = None;
+        let mut enter = |items: &[Node<'a>], side: Option<Side>| -> Vec<usize> {
+            let mut seen: HashMap<Key, usize> = HashMap::default();
+            let row_of = |&item: &Node<'a>| {
+                let key = key_of(item, id_field);
+                let earlier = *seen.entry(key).and_modify(|earlier| *earlier += 1).or_default();
+                if earlier > 0 && item.place.is_container() && !matches!(key, Key::Content(_)) {
+                    repeated = Some(item);
+                }
+                let number = *numbers.entry((key, earlier)).or_insert_with(|| {
+                    keys.push(key);
+                    let is_nameless = matches!(key, Key::Content(_)) && item.place.is_container();
+                    rows.push(Row { is_nameless, ..Row::default() });
+                    rows.len() - 1
+                });
+                let row = &mut rows[number];
+                *if let Some(side) = side { row.side(side) } else { &mut row.base } = Some(item);
+                number
+            };
+            items.iter().map(row_of).collect()
+        };
+        let order = Three {
+            base: items.base.as_ref().map(|items| enter(items, None)),
+            ours: enter(&items.ours, Some(Side::Ours)),
+            theirs: enter(&items.theirs, Some(Side::Theirs)),
+        };
+        if let Some(entry) = repeated.and_then(Node::entry).filter(|_| changed_by_both(containers)) {
+            return Err(Unmergeable::IdTwice(name_of(entry)));
+        }
+        let mut matching = Self { rows, order };
+        if containers.ours.place.is_array() {
+            matching.follow_replacements(Side::Ours, &keys);
+            matching.follow_replacements(Side::Theirs, &keys);
+        }
+        Ok(matching)
+    }
+
+    /// Puts each item that a side reworded or renumbered into the row of the item that it was.
+    fn follow_replacements(&mut self, side: Side, keys: &[Key]) {
+        let Some(base_order) = &self.order.base else { return };
+        let (rows, order) = (&self.rows, side.pick(&self.order.ours, &self.order.theirs));
+        let in_side = |number: usize| side.pick(rows[number].ours, rows[number].theirs);
+        let in_other = |number: usize| side.pick(rows[number].theirs, rows[number].ours);
+        let stays = |number: usize| rows[number].base.is_some() && in_side(number).is_some();
+        let (gone, mut new) = (gaps(base_order, stays), gaps(order, stays));
+        new.values_mut().for_each(|numbers| numbers.retain(|&number| in_other(number).is_none()));
+
+        let has_id = |number: usize| matches!(keys[number], Key::Id(_));
+        let title = |node: Option<Node<'a>>| node?.entry()?.title();
+        let newcomers = order.iter().copied().filter(|&row| has_id(row) && !stays(row) && in_other(row).is_none());
+        let mut by_title: HashMap<&str, usize> =
+            newcomers.filter_map(|row| Some((title(in_side(row))?, row))).collect();
+        let renumbered = base_order.iter().filter(|&&old| has_id(old) && !stays(old));
+        let mut pairs: Vec<(usize, usize)> =
+            renumbered.filter_map(|&old| Some((old, by_title.remove(title(rows[old].base)?)?))).collect();
+
+        // A number or a reference is not reworded: one goes, and another comes.
+        let has_words = |node: Node| node.place.is_container() || node.place.as_str().is_some() && !node.is_id();
+        let worded = |numbers: &[usize]| -> Vec<usize> {
+            let is_worded = |&row: &usize| !has_id(row) && rows[row].base.or(in_side(row)).is_some_and(has_words);
+            numbers.iter().copied().filter(is_worded).collect()
+        };
+        let resembles = |&(old, new): &(usize, usize)| rows[old].base.zip(in_side(new)).is_some_and(is_rewording);
+        for (after, gone) in &gone {
+            let (gone, new) = (worded(gone), worded(new.get(after).map_or(&[], Vec::as_slice)));
+            let from_front = gone.iter().copied().zip(new.iter().copied());
+            let front: Vec<_> = from_front.take_while(|pair| gone.len() == new.len() || resembles(pair)).collect();
+            let from_back = gone[front.len()..].iter().copied().rev().zip(new[front.len()..].iter().copied().rev());
+            pairs.extend(from_back.take_while(resembles).chain(front));
+        }
+
+        let moved: HashMap<usize, usize> = pairs.iter().map(|&(old, new)| (new, old)).collect();
+        for (old, new) in pairs {
+            *self.rows[old].side(side) = self.rows[new].side(side).take();
+            self.rows[old].is_replaced = true;
+        }
+        for number in side.pick(&mut self.order.ours, &mut self.order.theirs) {
+            *number = moved.get(number).copied().unwrap_or(*number);
+        }
+    }
+}
+
+/// The rows that do not stay, by the last one before them that does.
+pub fn gaps(order: &[usize], stays: impl Fn(usize) -> bool) -> HashMap<Option<usize>, Vec<usize>> {
+    let (mut gaps, mut last) = (HashMap::<_, Vec<usize>>::default(), None);
+    for &number in order {
+        if stays(number) { last = Some(number) } else { gaps.entry(last).or_default().push(number) }
+    }
+    gaps
+}
+
+fn key_of<'a>(item: Node<'a>, id_field: Option<&str>) -> Key<'a> {
+    let entry = item.entry();
+    let id = item.place.key().or_else(|| entry?.id()).or_else(|| item.place.get(id_field?)?.as_id());
+    let wording = || item.place.as_id().or_else(|| entry?.title());
+    match id {
+        // A sentence that serves as an id gets reworded like any other.
+        Some(id) if item.place.key().is_none() && id.contains(' ') => Key::Wording(id),
+        Some(id) => Key::Id(id),
+        None => wording().map_or_else(|| Key::Content(item.place.value_hash()), Key::Wording),
+    }
+}
+
+/// The field that tells apart the objects of a list that the format says nothing of.
+fn undeclared_id<'a>(items: Three<&Vec<Node<'a>>>) -> Option<&'a str> {
+    let first = items.all().flatten().next().filter(|item| item.place.key().is_none() && item.entry().is_none())?;
+    let is_unique = |field: &&str| {
+        items.all().all(|items| {
+            let mut seen = HashSet::default();
+            items.iter().all(|item| item.place.get(field).and_then(Place::as_id).is_some_and(|id| seen.insert(id)))
+        })
+    };
+    // Without a base, any likely name serves: it can only show that two items are one.
+    let keys = first.place.entries().filter_map(Place::key);
+    let likely = keys.filter(|key| key.ends_with("_id")).take(1).chain(["name"]).filter(|_| items.base.is_none());
+    ["id"].into_iter().chain(likely).find(is_unique)
+}
+
+/// Whether the later item reads like the earlier one.
+pub fn is_rewording<'a>((old, new): (Node<'a>, Node<'a>)) -> bool {
+    let wording = |node: Node<'a>| node.place.as_str().or_else(|| node.entry()?.title());
+    match (wording(old), wording(new)) {
+        (Some(old), Some(new)) => Words::of(old).overlap(&Words::of(new)) >= 0.5,
+        _ => may_be_one_item(old.place, new.place),
+    }
+}
+
+/// Whether two objects that nothing names start with one sentence or differ in one member, as two edits of one would.
+pub fn may_be_one_item<'a>(left: Place<'a>, right: Place<'a>) -> bool {
+    if !left.is_object() || !right.is_object() {
+        return false;
+    }
+    let sentence = |object: Place<'a>| object.entries().filter_map(Place::as_str).find(|text| text.contains(' '));
+    let values: HashMap<_, _> = right.entries().map(|member| (member.key(), member)).collect();
+    let is_shared = |member: &Place| values.get(&member.key()).is_some_and(|&twin| member.same_value(twin));
+    let shared = left.entries().filter(is_shared).count();
+    shared > 0 && shared + 1 >= left.count().max(right.count())
+        || sentence(left).is_some() && sentence(left) == sentence(right)
+}

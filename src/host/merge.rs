@@ -1,0 +1,30 @@
+//! The three files that git hands to a merge driver.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub fn read_version(path: &Path) -> io::Result<Vec<u8>> {
+    std::fs::read(path)
+}
+
+/// Git's own merge by line, and whether it is clean.
+pub fn merge_lines(base: &Path, ours: &Path, theirs: &Path) -> io::Result<(Vec<u8>, bool)> {
+    let mut git = Command::new("git");
+    git.args(["merge-file", "--stdout", "-L", "ours", "-L", "base", "-L", "theirs", "--"]).args([ours, base, theirs]);
+    let output = git.stdin(Stdio::null()).output()?;
+    // It exits with the number of conflicts, up to 127.
+    match output.status.code() {
+        Some(conflicts @ 0..=127) => Ok((output.stdout, conflicts == 0)),
+        _ => Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned())),
+    }
+}
+
+/// Replaces the file in one step, so that a driver that is killed leaves it as it was.
+pub fn write_result(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = dunce::canonicalize(path)?;
+    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    file.write_all(bytes)?;
+    file.as_file().set_permissions(std::fs::metadata(&path)?.permissions())?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}
