@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::recovery::{Recovery, is_about_root};
+use super::witness::{Gap, Witness};
 use super::{check, merging};
 use crate::config::Subject;
 use crate::finding::{Action, Change, Code, Finding, Fix, Safety, Site};
@@ -19,6 +20,7 @@ pub struct Fixer<'a> {
     defaults: serde_json::Value,
     /// The fixes for the file as a whole, which all its syntax findings share.
     whole: OnceCell<Vec<Fix>>,
+    witness: OnceCell<Option<Witness>>,
 }
 
 /// A fix, and the number by which a person picks it among those of its file.
@@ -31,7 +33,13 @@ pub struct Offer {
 impl<'a> Fixer<'a> {
     pub fn new(subject: &'a Subject, file: &'a File, workspace: &'a dyn Workspace, now: Timestamp) -> Self {
         let defaults = subject.format.defaults(&subject.project, now).unwrap_or_default();
-        Self { recovery: Recovery { subject, workspace, now }, file, defaults, whole: OnceCell::new() }
+        Self {
+            recovery: Recovery { subject, workspace, now },
+            file,
+            defaults,
+            whole: OnceCell::new(),
+            witness: OnceCell::new(),
+        }
     }
 
     /// The fixes for one of the file's findings, best first.
@@ -48,8 +56,35 @@ impl<'a> Fixer<'a> {
         let own = Site::at(document, finding.span, &self.defaults).map_or_else(Vec::new, |site| finding.fixes(&site));
         match self.is_about_whole(finding) {
             true if own.is_empty() || finding.code != Code::SYNTAX => self.of_broken(document, finding),
-            _ => own,
+            true => own,
+            false => self.with_witness(document, finding, own),
         }
+    }
+
+    /// Where a field or a part of two fused entries is gone, the last good version may spare a guess.
+    fn with_witness(&self, document: &Document, finding: &Finding, mut fixes: Vec<Fix>) -> Vec<Fix> {
+        // A field that no fix may write is evidence, which is not brought back either.
+        let Some(first) = fixes.first() else { return fixes };
+        let trail = || document.trail_to(finding.span);
+        let better = match &finding.missing {
+            Some(name) if trail().len() > 1 => {
+                let witness = self.witness.get_or_init(|| self.recovery.witness(document)).as_ref();
+                witness.and_then(|witness| witness.field(&trail(), name)).filter(|fix| {
+                    first.safety != Safety::Safe || fix.change.edits_to(document) != first.change.edits_to(document)
+                })
+            }
+            None if finding.code == Code::DUPLICATE_KEY && first.action == Action::RepairSyntax => {
+                let (trail, parted) = (trail(), first.change.applied_to(document));
+                let item = trail.iter().rposition(|place| place.has_duplicate_keys()).unwrap_or(0);
+                let witness = parted.and_then(|parted| self.recovery.witness(&parted));
+                witness
+                    .and_then(|witness| witness.completed(document, first, &Gap::between_fused(&trail[..=item])))
+                    .map(|(fix, _)| fix)
+            }
+            _ => None,
+        };
+        fixes.splice(0..0, better);
+        fixes
     }
 
     /// Whether `finding` says that the file is not there, or is no document of its kind.

@@ -7,6 +7,7 @@ mod recovery;
 mod rounds;
 #[cfg(test)]
 mod tests;
+mod witness;
 
 pub use fixing::{Fixer, Offer};
 pub use merging::with_merge_rules;
@@ -24,14 +25,7 @@ use crate::workspace::{Content, File, Workspace, relative_text};
 pub fn check(subject: &Subject, file: &File, workspace: &dyn Workspace) -> Vec<Finding> {
     let mut findings = Vec::new();
     match file {
-        File::Missing => {
-            let name = relative_text(&subject.path, &subject.project).unwrap_or_default();
-            findings.push(Finding::error(
-                Code::MISSING_FILE,
-                Span::default(),
-                format!("The required file {} does not exist", quoted(&name)),
-            ));
-        }
+        File::Missing => findings = of_missing_file(subject, workspace),
         File::Unreadable(cause) => findings.push(Finding::error(
             Code::UNREADABLE,
             Span::default(),
@@ -42,6 +36,18 @@ pub fn check(subject: &Subject, file: &File, workspace: &dyn Workspace) -> Vec<F
     subject.config.adjust(&subject.path, file.document(), &mut findings);
     findings.sort_by_key(|finding| finding.span.start);
     findings
+}
+
+/// A file that its workflow needs is missing. Any other that had an earlier version is lost.
+fn of_missing_file(subject: &Subject, workspace: &dyn Workspace) -> Vec<Finding> {
+    let Subject { path, project, format, .. } = subject;
+    let earlier =
+        Some(format).filter(|format| !format.manifest.required).map(|format| workspace.earlier(path, format.dialect()));
+    if let Some(earlier) = earlier.filter(|earlier| !earlier.is_empty()) {
+        return format.loss_findings(path, project, None, &earlier, workspace);
+    }
+    let name = quoted(&relative_text(path, project).unwrap_or_default());
+    vec![Finding::error(Code::MISSING_FILE, Span::default(), format!("The required file {name} does not exist"))]
 }
 
 fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, findings: &mut Vec<Finding>) {

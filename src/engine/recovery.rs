@@ -1,14 +1,18 @@
 //! The ways back from a file that is missing or does not parse, in the order in which they are tried:
 //! repair, salvage, restore, and only when nothing can be read, reset.
 
+use std::cmp::Reverse;
+
 use jiff::Timestamp;
 
+use super::witness::{Gap, Witness, holds_all};
 use crate::config::Subject;
+use crate::entries::Index;
 use crate::finding::{Action, Change, Code, Finding, Fix, Safety};
-use crate::repair::{repair, values_in};
-use crate::syntax::{Document, FaultKind, Place};
-use crate::text::{count, quoted};
-use crate::workspace::{File, Version, Workspace, relative_text};
+use crate::repair::{Repair, repairs};
+use crate::syntax::{Document, FaultKind, Place, value_count, values_in};
+use crate::text::quoted;
+use crate::workspace::{Version, Workspace, relative_text};
 
 /// Older backups than these are left to `stateward restore`.
 const MOST_BACKUPS_TRIED: usize = 5;
@@ -25,56 +29,113 @@ impl Recovery<'_> {
         let Subject { path, project, format, .. } = self.subject;
         let name = quoted(&relative_text(path, project).unwrap_or_default());
         let create = |text: String| Change::Create { path: path.clone(), text };
-        let restore = self.last_good_versions().next().map(|version| {
-            Fix::new(
-                Action::Restore,
-                Safety::Unsafe,
-                format!("Restore {name} from {}", version.origin),
-                create(version.document.text().to_string()),
-            )
+        let restore = self.good_versions().next().map(|version| {
+            let title = format!("Restore {name} from {}", version.origin);
+            Fix::new(Action::Restore, Safety::Unsafe, title, create(version.document.text().to_string()))
         });
-        let initialize = format
-            .defaults(project, self.now)
-            .and_then(|defaults| format.dialect().file(&defaults.into(), None))
-            .map(|text| {
-                Fix::new(Action::Initialize, Safety::Safe, format!("Create {name} with its defaults"), create(text))
-            });
+        // Defaults in the place of a file that was deleted would only hide the loss.
+        let defaults = format.defaults(project, self.now).filter(|_| format.manifest.required || restore.is_none());
+        let initialize = defaults.and_then(|defaults| format.dialect().file(&defaults.into(), None)).map(|text| {
+            Fix::new(Action::Initialize, Safety::Safe, format!("Create {name} with its defaults"), create(text))
+        });
         restore.into_iter().chain(initialize).collect()
     }
 
     /// For a document with syntax faults, or a root of the wrong type.
     pub fn of_broken(&self, document: &Document) -> Vec<Fix> {
-        let repair = repair(document);
-        let best_reading = repair.as_ref().map_or(document, |repair| &repair.mended).root();
-        let is_right_type = |root: &Place| {
-            let types = self.subject.format.schema().at(&[]).types();
-            root.is_container()
-                && (types.is_empty() || types.contains(&if root.is_object() { "object" } else { "array" }))
-        };
-        let is_certain = repair.as_ref().is_some_and(|repair| repair.fix.safety == Safety::Safe);
-        let is_readable =
-            best_reading.filter(is_right_type).is_some_and(|root| is_certain || root.count() > 0 || repair.is_none());
-
-        let mut fixes: Vec<Fix> = repair.iter().map(|repair| repair.fix.clone()).collect();
+        let (mut repairs, versions) = (self.ranked_repairs(document), self.good_versions().collect::<Vec<_>>());
+        let is_certain = repairs.first().is_some_and(|repair| repair.fix.safety == Safety::Safe);
+        let best_reading = repairs.first().map_or(document, |repair| &repair.mended).root();
+        let is_readable = best_reading
+            .filter(|&root| self.is_right_type(root))
+            .is_some_and(|root| is_certain || root.count() > 0 || repairs.is_empty());
+        if let Some((repair, version)) =
+            repairs.first_mut().zip(versions.first()).filter(|_| is_readable && !is_certain)
+        {
+            self.complete(document, repair, version);
+        }
         // Restoring would throw away what a person has still to look at.
-        let safety = if is_readable && repair.is_none() { Safety::Choice } else { Safety::Unsafe };
+        let needs_person = is_readable && repairs.first().is_none_or(|repair| repair.fix.safety == Safety::Choice);
+        let mut restores =
+            self.restores(document, &versions, if needs_person { Safety::Choice } else { Safety::Unsafe });
+
+        if !is_readable {
+            restores.extend(self.fresh_start(document));
+            // A salvage that keeps nothing is a reset by another name, unless an empty file is a good one.
+            repairs.retain(|repair| is_certain || restores.is_empty() && self.is_good_and_empty(&repair.mended));
+        }
+        let roots = repairs.first().and_then(|repair| repair.mended.root().zip(versions.first()?.document.root()));
+        let is_poorer = !is_certain
+            && roots.is_some_and(|(mended, old)| values_in(mended) < values_in(old) && holds_all(old, mended));
+        let repairs = repairs.into_iter().map(|repair| repair.fix);
+        match is_poorer {
+            true => restores.into_iter().chain(repairs.map(|fix| Fix { safety: Safety::Choice, ..fix })).collect(),
+            false => repairs.chain(restores).collect(),
+        }
+    }
+
+    fn is_right_type(&self, root: Place) -> bool {
+        let types = self.subject.format.schema().at(&[]).types();
+        root.is_container() && (types.is_empty() || types.contains(&if root.is_object() { "object" } else { "array" }))
+    }
+
+    fn is_good_and_empty(&self, document: &Document) -> bool {
+        document.text().len_bytes() == 0 && self.subject.format.accepts(document)
+    }
+
+    /// The repairs that suit the format best come first. All but one are choices, and that one too if
+    /// another that suits it as well would keep more.
+    fn ranked_repairs(&self, document: &Document) -> Vec<Repair> {
+        let mut repairs = repairs(document);
+        if repairs.len() < 2 {
+            return repairs;
+        }
+        let fit = |repair: &Repair| {
+            let is_right_type = repair.mended.root().is_some_and(|root| self.is_right_type(root));
+            (is_right_type, Index::of(self.subject.format.entries(), &repair.mended).len())
+        };
+        let size = |repair: &Repair| repair.mended.root().map_or(0, values_in);
+        repairs.sort_by_cached_key(|repair| Reverse(fit(repair)));
+        let (best_fit, best_size) = (fit(&repairs[0]), size(&repairs[0]));
+        repairs.retain(|repair| {
+            matches!((fit(repair), best_fit), ((true, 1..), _) | ((true, 0), (_, 0)) | (_, (false, _)))
+        });
+        let is_settled = repairs.iter().all(|repair| fit(repair) != best_fit || size(repair) <= best_size);
+        repairs.iter_mut().skip(is_settled.into()).for_each(|repair| repair.fix.safety = Safety::Choice);
+        repairs
+    }
+
+    /// Has `repair` take from `version` what the damage took.
+    fn complete(&self, broken: &Document, repair: &mut Repair, version: &Version) {
+        let gaps = Gap::all_in(broken);
+        let witness =
+            (!gaps.is_empty()).then(|| Witness::new(self.subject.format.entries(), version.clone(), &repair.mended));
+        if let Some((fix, mended)) = witness.flatten().and_then(|witness| witness.completed(broken, &repair.fix, &gaps))
+        {
+            *repair = Repair { fix, mended };
+        }
+    }
+
+    /// The version that is a witness for `document`.
+    pub fn witness(&self, document: &Document) -> Option<Witness> {
+        Witness::new(self.subject.format.entries(), self.good_versions().next()?, document)
+    }
+
+    fn restores(&self, document: &Document, versions: &[Version], safety: Safety) -> Vec<Fix> {
         let carried = self.subject.format.behaviour().carried_version(&self.subject.path, document, self.workspace);
-        let mut whole: Vec<Fix> = carried.into_iter().map(|carried| Fix { safety, ..carried.fix() }).collect();
-        whole.extend(self.last_good_versions().take(2).map(|version| {
-            let values = count(version.document.root().map_or(0, values_in), "value", "values");
+        let restore = |version: &Version| {
+            let values = value_count(version.document.root()?);
             let title = format!(
                 "Back up this file and restore it from {} ({values}); changes since then are lost",
                 version.origin
             );
-            Fix::new(Action::Restore, safety, title, Change::replace(version.document.text().clone()))
-        }));
-        if !is_readable {
-            whole.extend(self.fresh_start(document));
-            // A salvage that keeps nothing is a reset by another name.
-            fixes.retain(|_| is_certain);
-        }
-        fixes.extend(whole);
-        fixes
+            Some(Fix::new(Action::Restore, safety, title, Change::replace(version.document.text().clone())))
+        };
+        let is_new = |&(age, version): &(usize, &Version)| {
+            versions[..age].iter().all(|newer| newer.document.text() != version.document.text())
+        };
+        let restores = versions.iter().enumerate().filter(is_new).filter_map(|(_, version)| restore(version));
+        carried.into_iter().map(|carried| Fix { safety, ..carried.fix() }).chain(restores).collect()
     }
 
     fn fresh_start(&self, document: &Document) -> Option<Fix> {
@@ -92,24 +153,26 @@ impl Recovery<'_> {
         Some(Fix::new(action, Safety::Unsafe, title, Change::replace(text)))
     }
 
-    /// The previous version, and then the newest backup, as far as each is a document of this kind.
-    fn last_good_versions(&self) -> impl Iterator<Item = Version> {
-        let Subject { path, format, .. } = self.subject;
-        let is_good = |version: &Version| {
-            version.document.faults().is_empty()
-                && !format.errors(&version.document).iter().any(|error| is_about_root(error, &version.document))
-        };
+    /// The newest kept version, the committed one and the newest backup, as far as each is a document of this kind.
+    fn good_versions(&self) -> impl Iterator<Item = Version> {
+        let (Subject { path, format, .. }, workspace) = (self.subject, self.workspace);
+        let is_good = |version: &Version| version.document.sound_root().is_some_and(|root| self.is_right_type(root));
+        let committed = workspace.previous(path, format.dialect()).filter(is_good);
+        // A commit is easier to recognise than the kept version with the same text.
+        let is_uncommitted =
+            |kept: &Version| committed.as_ref().is_none_or(|own| own.document.text() != kept.document.text());
+        let kept = workspace.last_good(path, format.dialect()).filter(is_good).filter(is_uncommitted);
         let backup = std::iter::once_with(move || {
-            let version = |backup: std::path::PathBuf| match self.workspace.file(&backup, format.dialect()) {
-                file @ File::Text(_) => Some(Version {
-                    document: file.document()?.clone(),
+            let version = |backup: std::path::PathBuf| {
+                let document = workspace.file(&backup, format.dialect()).document()?.clone();
+                Some(Version {
+                    document,
                     origin: format!("the backup {}", quoted(&backup.file_name()?.to_string_lossy())),
-                }),
-                _ => None,
+                })
             };
-            self.workspace.backups(path).into_iter().take(MOST_BACKUPS_TRIED).filter_map(version).find(is_good)
+            workspace.backups(path).into_iter().take(MOST_BACKUPS_TRIED).filter_map(version).find(is_good)
         });
-        self.workspace.previous(path, format.dialect()).filter(is_good).into_iter().chain(backup.flatten())
+        kept.into_iter().chain(committed).chain(backup.flatten())
     }
 }
 

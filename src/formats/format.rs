@@ -11,7 +11,8 @@ use super::manifest::{Glob, Manifest, SharedName};
 use super::neighbours::Known;
 use crate::entries::{Declaration, Index, Kept, MergeFields};
 use crate::finding::{Finding, Severity};
-use crate::rules::{Check, Queries, Remembered, duplicate_keys, of_entries};
+use crate::repair::duplicate_keys;
+use crate::rules::{Check, Queries, Remembered, of_entries};
 use crate::schema::Schema;
 use crate::syntax::{Dialect, Document, FaultKind, JSON, dialect_by_extension};
 use crate::workspace::{Memory, relative_text};
@@ -182,7 +183,7 @@ impl Format {
             declared.extend(queries.check(&self.entries, check));
         }
         findings.extend(declared.into_iter().chain(losses));
-        duplicate_keys(check.root, findings);
+        duplicate_keys(check.document, findings);
         self.behaviour.check(check, findings);
     }
 

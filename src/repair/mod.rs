@@ -1,11 +1,13 @@
 //! Making a broken text of any dialect parse, from the edits that its reader proposes.
 
+mod repeated_keys;
 #[cfg(test)]
 mod safety_tests;
 #[cfg(test)]
 mod tests;
 
 pub use crate::syntax::values_in;
+pub use repeated_keys::duplicate_keys;
 
 use crate::finding::{Action, Fix, Safety};
 use crate::syntax::{Document, Fault, Mend};

@@ -1,13 +1,8 @@
 //! The codes that every format has.
 
-use foldhash::HashMap;
-
 use super::Example::{Bytes, Folder, Missing, Nested, With, Without};
 use super::{Example, Rule};
-use crate::edit;
-use crate::finding::{Code, Finding, Fix, Safety, Severity};
-use crate::syntax::Place;
-use crate::text::quoted;
+use crate::finding::{Code, Severity};
 
 const SOUND: Example = Bytes(br#"{"decisions": []}"#);
 
@@ -105,37 +100,3 @@ pub(super) const RULES: &[Rule] = &[
         beside: &[],
     },
 ];
-
-/// A finding on each member that a later one replaces.
-pub fn duplicate_keys(root: Place, findings: &mut Vec<Finding>) {
-    for object in root.objects_with_duplicate_keys() {
-        // A lost bracket makes the members of two objects look like those of one.
-        if !object.is_whole() {
-            continue;
-        }
-        let last: HashMap<&str, Place> = object.entries().filter_map(|member| Some((member.key()?, member))).collect();
-        for member in object.all_entries() {
-            let winner = member
-                .key()
-                .and_then(|key| last.get_key_value(key))
-                .filter(|(_, winner)| winner.index() != member.index());
-            let Some(((key, winner), span)) = winner.zip(member.key_span()) else { continue };
-            // Which of two different values is the right one, only a person knows.
-            let (safety, title) = match member.same_value(*winner) {
-                true => (Safety::Safe, "Remove this repeated member"),
-                false => (Safety::Choice, "Remove this member and lose its value"),
-            };
-            let finding = Finding::warning(
-                Code::DUPLICATE_KEY,
-                span,
-                format!("{} occurs again later, so this value is ignored", quoted(key)),
-            );
-            let finding = finding.related(winner.key_span().unwrap_or(winner.mark()), "This one counts");
-            findings.push(
-                finding.fixed_by(move |site| {
-                    Fix::edit(safety, title, edit::remove(site.document, site.parent?, site.place))
-                }),
-            );
-        }
-    }
-}

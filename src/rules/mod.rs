@@ -12,7 +12,6 @@ mod unique;
 mod unmatched;
 
 pub use acyclic::circles;
-pub use common::duplicate_keys;
 pub use references::References;
 #[cfg(test)]
 pub use remembered::IS_FORGETFUL;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use jsonptr::Token;
 use jsonschema::Draft;
 use serde_json::{Map, Value, json};
 
@@ -33,10 +34,6 @@ pub(super) struct Bundle {
     pub draft: Draft,
 }
 
-pub(super) fn escape(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
-}
-
 /// Calls `visit` with each subschema that is an object, and its pointer.
 pub(super) fn walk<'a>(schema: &'a Value, pointer: &str, visit: &mut impl FnMut(&'a Map<String, Value>, &str)) {
     let Some(keywords) = schema.as_object() else { return };
@@ -47,9 +44,9 @@ pub(super) fn walk<'a>(schema: &'a Value, pointer: &str, visit: &mut impl FnMut(
                 "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas" | "dependencies",
                 Value::Object(named),
             ) => {
-                named
-                    .iter()
-                    .for_each(|(name, inner)| walk(inner, &format!("{pointer}/{keyword}/{}", escape(name)), visit));
+                named.iter().for_each(|(name, inner)| {
+                    walk(inner, &format!("{pointer}/{keyword}/{}", Token::new(name).encoded()), visit)
+                });
             }
             ("allOf" | "anyOf" | "oneOf" | "prefixItems" | "items", Value::Array(listed)) => {
                 listed

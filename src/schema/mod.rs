@@ -6,7 +6,9 @@
 //! about, so an edit rechecks only what it changed.
 
 mod bundle;
+mod chain;
 mod check;
+mod choices;
 mod describe;
 mod fields;
 mod instance;

@@ -7,6 +7,7 @@ use jsonschema::{Draft, uri};
 use serde_json::{Map, Value};
 
 use super::bundle::{SchemaError, encoded, percent_decoded, walk};
+use super::chain;
 use crate::text::quoted;
 use crate::workspace::normalize;
 
@@ -73,7 +74,16 @@ impl<'a> Resolver<'a> {
             next += 1;
         }
         // Only now is every `$id` known.
-        self.references.iter().map(|reference| Ok((reference.clone(), self.final_target(reference)?))).collect()
+        let resolved = self.references.iter().map(|reference| Ok((reference.clone(), self.final_target(reference)?)));
+        let resolved = resolved.collect::<Result<Vec<_>, _>>()?;
+        if let Some(reference) = chain::too_long(&resolved) {
+            let message = format!(
+                "This reference starts a chain more than {} levels deep, which is not supported",
+                chain::MOST_LEVELS
+            );
+            return Err(self.error(reference, message));
+        }
+        Ok(resolved)
     }
 
     fn add_file(&mut self, path: PathBuf, schema: Value) -> Result<(), SchemaError> {

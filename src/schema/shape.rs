@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use jsonptr::Token;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Registry, Validator};
 use serde_json::{Map, Value, json};
@@ -230,7 +231,11 @@ impl Splitter<'_> {
                         .map(|name| {
                             (
                                 name.clone(),
-                                self.shape(format!("{here}/{}", bundle::escape(name)), inner_severity, is_evidence),
+                                self.shape(
+                                    format!("{here}/{}", Token::new(name).encoded()),
+                                    inner_severity,
+                                    is_evidence,
+                                ),
                             )
                         })
                         .collect();

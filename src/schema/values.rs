@@ -5,13 +5,13 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use serde_json::Value as Json;
 
 use super::check::Label;
+use super::choices::likeliest_first;
 use super::describe::Applied;
 use super::instance::repeated_items;
 use super::shape::{Shape, ShapeId};
 use super::time;
 use crate::edit;
 use crate::finding::{Code, Finding, Fix, Safety, Severity, nearest, same_but_for_style};
-use crate::syntax::Fragment;
 use crate::syntax::{Place, Value};
 use crate::text::{count, join_some, printable, quoted};
 
@@ -135,16 +135,34 @@ impl Violation<'_> {
             self.place.mark(),
             format!("{} {demand}{found}{note}", self.label.subject()),
         );
-        match self.replacement().filter(|_| !self.applied.is_evidence()) {
-            Some((json, safety)) => finding.fixed_by(move |site| {
+        let replacements = self.replacements();
+        finding.fixed_by(move |site| {
+            let change = |(json, safety): &(Json, Safety)| {
                 Fix::edit(
-                    safety,
-                    format!("Change to {}", printable(&json)),
-                    edit::set(site.document, site.place, Fragment::json(&json)?),
+                    *safety,
+                    format!("Change to {}", printable(&json.to_string())),
+                    edit::set(site.document, site.place, json),
                 )
-            }),
-            None => finding,
+            };
+            replacements.iter().map(change).collect::<Vec<_>>()
+        })
+    }
+
+    /// The value that was probably meant, and then the other allowed ones, for a person to choose from.
+    fn replacements(&self) -> Vec<(Json, Safety)> {
+        if self.applied.is_evidence() {
+            return Vec::new();
         }
+        let meant = self.meant_value();
+        if let Some((_, Safety::Safe)) = meant {
+            return meant.into_iter().collect();
+        }
+        let mut others = self.applied.allowed();
+        others.retain(|&value| !self.applied.is_claim(value) && meant.as_ref().is_none_or(|(meant, _)| meant != value));
+        // Choosing one would drop a whole list or object.
+        others.retain(|_| !self.place.is_container());
+        let others = likeliest_first(self.place.as_id().unwrap_or_default(), others);
+        meant.into_iter().chain(others.into_iter().map(|value| (value.clone(), Safety::Choice))).collect()
     }
 
     fn demand(&self, kind: &Kind) -> String {
@@ -199,38 +217,28 @@ impl Violation<'_> {
     }
 
     /// The JSON that was probably meant, and whether it says the same.
-    fn replacement(&self) -> Option<(String, Safety)> {
+    fn meant_value(&self) -> Option<(Json, Safety)> {
         let (allowed, types) = (self.applied.allowed(), self.applied.types());
         let words = || allowed.iter().filter_map(|value| value.as_str());
         let text = self.place.as_id().unwrap_or_default();
         let mut restyled = words().filter(|word| same_but_for_style(word, text));
         let synonym = self.applied.keyword("x-synonyms").and_then(|synonyms| synonyms.get(text)?.as_str());
         let (meant, safety): (Json, _) = if let (Some(word), None) = (restyled.next(), restyled.next()) {
-            return Some((Json::from(word).to_string(), Safety::Safe));
+            return Some((word.into(), Safety::Safe));
         } else if let Some(time) = time::without_fraction(text).filter(|time| self.applied.accepts(time)) {
             (time.into(), Safety::Safe)
         } else if let [only] = allowed[..] {
             (only.clone(), Safety::Unsafe)
-        } else if let Some(word) = synonym.or_else(|| nearest(text, words())).or_else(|| most_similar(text, words())) {
-            (
-                word.into(),
-                if synonym.or_else(|| nearest(text, words())).is_some() { Safety::Unsafe } else { Safety::Choice },
-            )
+        } else if let Some(word) = synonym.or_else(|| nearest(text, words())) {
+            (word.into(), Safety::Unsafe)
         } else {
             let unquoted: Json = self.place.as_str()?.parse().ok()?;
             let fits = unquoted.is_boolean() && types.contains(&"boolean")
                 || unquoted.is_i64() && (types.contains(&"integer") || types.contains(&"number"));
             (Some(unquoted).filter(|_| fits)?, Safety::Unsafe)
         };
-        (!self.applied.is_claim(&meant)).then(|| (meant.to_string(), safety))
+        (!self.applied.is_claim(&meant)).then_some((meant, safety))
     }
-}
-
-/// The word that looks most like `text`, if any does.
-fn most_similar<'a>(text: &str, words: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let text = Some(text.to_lowercase()).filter(|text| text.len() < 100)?;
-    let scored = words.map(|word| (strsim::jaro_winkler(&text, &word.to_lowercase()), word));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|left, right| left.0.total_cmp(&right.0)).map(|(_, word)| word)
 }
 
 fn has_type_of(place: Place, value: &Json) -> bool {

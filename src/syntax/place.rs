@@ -311,10 +311,17 @@ impl<'a> Place<'a> {
             Value::Null | Value::Unreadable | Value::CutOff => serde_json::Value::Null,
             Value::Bool(value) => (*value).into(),
             Value::Number(text) => number::to_json(text),
-            Value::String(text) => text.as_str().into(),
+            Value::String(text) => super::json::without_half_characters(text).into(),
             Value::Array(_) => self.entries().map(Place::to_json).collect(),
             Value::Object(_) => self.entries().filter_map(|member| Some((member.key()?, member.to_json()))).collect(),
         }
+    }
+
+    /// The number, unless it has more digits or a wider range than a float holds.
+    fn exact_number(self) -> Option<f64> {
+        let text = self.as_id().filter(|text| text.len() < 16)?;
+        let is_zero = !text.bytes().take_while(|byte| !b"eE".contains(byte)).any(|byte| matches!(byte, b'1'..=b'9'));
+        self.as_f64().filter(|&number| number.is_normal() || number == 0.0 && is_zero)
     }
 
     /// JSON equality: neither the order of members nor the spelling of a number matters.
@@ -323,9 +330,8 @@ impl<'a> Place<'a> {
             (Value::Null, Value::Null) => true,
             (Value::Bool(left), Value::Bool(right)) => left == right,
             (Value::String(left), Value::String(right)) => left == right,
-            // Long numbers may differ in digits that a float cannot hold.
             (Value::Number(left), Value::Number(right)) => {
-                left == right || left.len().max(right.len()) < 16 && self.as_f64() == other.as_f64()
+                left == right || self.exact_number().is_some_and(|number| Some(number) == other.exact_number())
             }
             (Value::Array(_), Value::Array(_)) => {
                 self.count() == other.count()
@@ -347,8 +353,9 @@ impl<'a> Place<'a> {
         match self.value() {
             Value::Bool(value) => value.hash(&mut hasher),
             Value::String(text) => text.hash(&mut hasher),
-            Value::Number(text) if text.len() >= 16 => text.hash(&mut hasher),
-            Value::Number(_) => self.as_f64().map(|number| (number + 0.0).to_bits()).hash(&mut hasher),
+            Value::Number(text) => {
+                self.exact_number().map(|number| (number + 0.0).to_bits()).ok_or(text).hash(&mut hasher)
+            }
             Value::Array(_) => self.entries().for_each(|item| item.value_hash().hash(&mut hasher)),
             _ => {
                 let member = |member: Place| FixedState::default().hash_one((member.key(), member.value_hash()));

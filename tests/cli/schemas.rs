@@ -177,3 +177,34 @@ fn a_dynamic_reference_with_several_possible_targets_is_refused() {
     let project = project_with(&json!({"$ref": "names", "$defs": {"list": list, "names": names}}));
     is_refused(&project, SCHEMA, "/$defs/list/items/$dynamicRef", "several possible targets");
 }
+
+fn chain_of(references: usize, link: fn(Value) -> Value) -> Value {
+    let step = |number: usize| (format!("d{number}"), link(json!({"$ref": format!("#/$defs/d{}", number + 1)})));
+    let steps = (0..references).map(step).chain([(format!("d{references}"), json!({"type": "object"}))]);
+    json!({"$ref": "#/$defs/d0", "$defs": steps.collect::<Value>()})
+}
+
+#[test]
+fn a_chain_of_references_is_followed_up_to_a_limit_and_refused_past_it() {
+    tells_apart(&project_with(&chain_of(100, |next| next)), json!({}), json!([]), "error wrong-type ");
+    for link in [|next| next, |next| json!({"not": next}), |next| json!({"properties": {"a": next}})] {
+        let run = project_with(&chain_of(12_000, link)).write("plan.json", "{}").run(&["check"]);
+        assert!(run.status == 2 && run.stdout.contains("more than 512 levels deep"), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_value_outside_its_list_offers_the_others_likeliest_first_and_never_a_claim() {
+    let states = ["blocked", "pending", "completed", "PASS"];
+    let project = project_with(&json!({"properties": {"state": {"enum": states, "x-claims": ["PASS"]}}}));
+    for (written, likeliest) in
+        [("complete", "completed"), ("todo", "pending"), ("finished", "completed"), ("passed", "blocked")]
+    {
+        let findings = project.write_json("plan.json", &json!({"state": written})).findings(&[]);
+        let titles: Vec<&str> =
+            findings[0]["fixes"].as_array().unwrap().iter().map(|fix| text(&fix["title"])).collect();
+        assert_eq!((titles[0], titles.len()), (format!("Change to \"{likeliest}\"").as_str(), 3), "{written}");
+    }
+    project.write_json("plan.json", &json!({"state": "todo"})).run(&["fix", "--unsafe"]);
+    assert_eq!(project.read_json("plan.json")["state"], "todo");
+}

@@ -206,7 +206,9 @@ pub const LOCAL: &[Kind] = &[
     kind("comment after", Mend::Safe, "no comments", |_, spot| insert(spot.span.end, " /* was: \"x\" */")),
     kind("unquoted key", Mend::Safe, "key needs double quotes", |sample, spot| {
         let key = sample.text[spot.key.clone()?].trim_matches('"');
-        replace(spot.key.clone().filter(|_| key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)))?, key)
+        // A number in a key's place may be a value that strayed there.
+        let is_name = key.parse::<u64>().is_err() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        replace(spot.key.clone().filter(|_| is_name)?, key)
     }),
     kind("single-quoted key", Mend::Safe, "not single", |sample, spot| {
         replace(spot.key.clone()?, single_quoted(&sample.text[spot.key.clone()?])?)
@@ -224,9 +226,14 @@ pub const LOCAL: &[Kind] = &[
         replace(spot.span.clone(), python_literal(sample.at(spot))?)
     }),
     kind("wrong closer", Mend::Safe, "does not match", |sample, spot| {
-        replace(closer(sample, spot)?, if sample.at(spot).is_object() { "]" } else { "}" })
+        let closer = closer(sample, spot).filter(|_| spot.span.len() > 2)?;
+        replace(closer, if sample.at(spot).is_object() { "]" } else { "}" })
     }),
-    kind("doubled closer", Mend::Safe, "closes nothing", doubled_closer),
+    kind("wrong closer of nothing", Mend::Unsafe, "does not match", |sample, spot| {
+        let closer = closer(sample, spot).filter(|_| spot.span.len() == 2)?;
+        replace(closer, if sample.at(spot).is_object() { "]" } else { "}" })
+    }),
+    kind("doubled closer", Mend::Either, "closes nothing", doubled_closer),
     kind("raw tab", Mend::Safe, "control character", |sample, spot| {
         unescaped(sample, spot, "Tabs\tor\u{1b}[0m spaces?")
     }),
@@ -242,7 +249,7 @@ pub const LOCAL: &[Kind] = &[
         let closer = closer(sample, spot).filter(|_| sample.text[spot.span.clone()].contains('\n'))?;
         insert(spot.span.end, &sample.text[sample.text[..closer.start].trim_end().len()..closer.end])
     }),
-    kind("missing closer", Mend::Either, "never closed", |sample, spot| {
+    kind("missing closer", Mend::Unsafe, "never closed", |sample, spot| {
         let closer =
             closer(sample, spot).filter(|_| spot.depth > 0 && sample.text[spot.span.clone()].contains('\n'))?;
         replace(sample.text[..closer.start].trim_end().len()..closer.end, "")
@@ -251,28 +258,28 @@ pub const LOCAL: &[Kind] = &[
         replace(spot.key.clone().map(|key| key.end..key.end + 1).filter(|_| sample.layout != Layout::Minified)?, "")
     }),
     kind("stray character", Mend::Unsafe, "one too many", |_, spot| insert(spot.key.clone()?.end, ",")),
-    kind("missing closing quote", Mend::Either, "no closing quote", |sample, spot| {
+    kind("missing closing quote", Mend::Unsafe, "no closing quote", |sample, spot| {
         replace(sample.at(spot).as_str().map(|_| spot.span.end - 1..spot.span.end)?, "")
     }),
-    kind("key without closing quote", Mend::Either, "no closing quote", |_, spot| {
+    kind("key without closing quote", Mend::Unsafe, "no closing quote", |_, spot| {
         replace(spot.key.clone().map(|key| key.end - 1..key.end)?, "")
     }),
-    kind("inner quotes", Mend::Either, "quotes inside", |sample, spot| {
+    kind("inner quotes", Mend::Unsafe, "quotes inside", |sample, spot| {
         unescaped(sample, spot, r#"Is "fast" or "safe" first?"#)
     }),
-    kind("inner quotes at the end", Mend::Either, "quotes inside", |sample, spot| {
+    kind("inner quotes at the end", Mend::Unsafe, "quotes inside", |sample, spot| {
         unescaped(sample, spot, r#"Set it to "done""#)
     }),
-    kind("inner quotes at the start", Mend::Either, "quotes inside", |sample, spot| {
+    kind("inner quotes at the start", Mend::Unsafe, "quotes inside", |sample, spot| {
         unescaped(sample, spot, r#""Done", she said"#)
     }),
-    kind("German quotes", Mend::Either, "quotes inside", |sample, spot| {
+    kind("German quotes", Mend::Unsafe, "quotes inside", |sample, spot| {
         unescaped(sample, spot, "Heißt es „Kasse\" im Menü?")
     }),
-    kind("raw line break", Mend::Either, "line break", |sample, spot| {
+    kind("raw line break", Mend::Unsafe, "line break", |sample, spot| {
         unescaped(sample, spot, "First line\nsecond line?")
     }),
-    kind("raw paragraphs", Mend::Either, "line break", |sample, spot| {
+    kind("raw paragraphs", Mend::Unsafe, "line break", |sample, spot| {
         unescaped(sample, spot, "Steps:\n\n- run \"make\" first,\n  1. then [the rest]\n")
     }),
     kind("placeholder", Mend::Unsafe, "were not written", |sample, spot| {
@@ -294,10 +301,10 @@ pub const LOCAL: &[Kind] = &[
 pub const WRAPPERS: &[Kind] = &[
     kind("code fence", Mend::Safe, "code fence", |sample, spot| around(sample, spot, "```json\n", "```\n")),
     kind("NUL padding", Mend::Safe, "NUL", |sample, spot| around(sample, spot, "", &"\0".repeat(100))),
-    kind("prose and a fence", Mend::Either, "Prose", |sample, spot| {
+    kind("prose and a fence", Mend::Unsafe, "Prose", |sample, spot| {
         around(sample, spot, "Here is the updated file:\n\n```json\n", "```\n\nLet me know what is next.\n")
     }),
-    kind("prose with punctuation", Mend::Either, "Prose", |sample, spot| {
+    kind("prose with punctuation", Mend::Unsafe, "Prose", |sample, spot| {
         around(sample, spot, "I set \"status\" [see {1}]:\n", "\nDone! Note that \"id\" is {unchanged}.\n")
     }),
 ];

@@ -160,10 +160,14 @@ fn several_mistakes_are_mended_together() {
                 damages.extend(damage);
             }
             let (text, meant) = inflict(&sample, &damages);
-            // Two brackets at fault can have a second reading even where each alone has none.
-            let brackets = kinds.iter().filter(|kind| kind.name.contains("closer")).count();
+            // Two slips of punctuation can have a second reading even where each alone has none.
+            let count = |word: &str| kinds.iter().filter(|kind| kind.name.contains(word)).count();
+            let is_clear = |problem: &str| match problem {
+                "called unsafe" => count("closer") + count("comma") < 2,
+                _ => count("closer") < 2,
+            };
             let problem =
-                misrepair(&text, &meant, Mend::Safe).filter(|problem| brackets < 2 || problem.contains("WRONG"));
+                misrepair(&text, &meant, Mend::Safe).filter(|problem| is_clear(problem) || problem.contains("WRONG"));
             let mut names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
             names.sort();
             failures.note(

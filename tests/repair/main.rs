@@ -8,4 +8,5 @@ mod limits;
 mod restoring;
 mod sample;
 mod saved;
+mod witness;
 mod writing;

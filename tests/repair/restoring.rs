@@ -49,7 +49,8 @@ fn a_canon_state_comes_back_from_the_newest_valid_delta() {
 #[test]
 fn a_cut_off_file_is_salvaged_and_then_gets_its_lost_entries_back() {
     let project = Project::new();
-    let [old, new] = ["old", "new"].map(|id| json!({"id": id, "question": "Which queue?", "status": "pending"}));
+    let [old, new] =
+        ["old", "new"].map(|id| json!({"id": id, "question": format!("Which {id} queue?"), "status": "pending"}));
     project.write_json(DECISIONS, &json!({"decisions": [old]})).commit();
     let text = pretty(&json!({"decisions": [new, old]}));
     project.write(DECISIONS, &text[..text.find("old").unwrap()]);

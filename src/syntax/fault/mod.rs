@@ -259,8 +259,7 @@ impl FaultKind {
     /// Whether a part of the file is gone where it stands, which an earlier version may still have.
     pub fn is_gap(self) -> bool {
         use FaultKind::*;
-        self.is_cut()
-            || matches!(self, Placeholder | NulHole | MissingValue | Notice | UnfinishedRecord | TornRecord | CutRecord)
+        self.is_cut() || matches!(self, Placeholder | NulHole | Notice | UnfinishedRecord | TornRecord | CutRecord)
     }
 
     pub fn is_limit(self) -> bool {

@@ -68,14 +68,28 @@ fn escape(text: &str) -> Option<(char, usize)> {
         b'r' => '\r',
         b't' => '\t',
         _ => {
-            // The grammar allows a surrogate without its partner, but a Rust string cannot hold it.
             let units = [Some(unit(text)?), unit(&text[6..])];
-            let meaning =
-                char::decode_utf16(units.into_iter().flatten()).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
-            return Some((meaning, 6 * meaning.len_utf16()));
+            let meaning = char::decode_utf16(units.into_iter().flatten()).next()?;
+            return Some(match meaning {
+                Ok(meaning) => (meaning, 6 * meaning.len_utf16()),
+                Err(half) => (stand_in_for(half.unpaired_surrogate()), 6),
+            });
         }
     };
     Some((meaning, 2))
+}
+
+/// The grammar allows half of a surrogate pair, as in a cut emoji, but a Rust string cannot hold one. So each
+/// half stands as its own character from the very end of Unicode, and two different ones stay different.
+const HALF_CHARACTERS: u32 = 0x10_f800;
+
+fn stand_in_for(surrogate: u16) -> char {
+    char::from_u32(HALF_CHARACTERS + u32::from(surrogate - 0xd800)).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
+/// A string of the tree as other programs show it, with U+FFFD for each half character.
+pub fn without_half_characters(text: &str) -> String {
+    text.replace(|character| u32::from(character) >= HALF_CHARACTERS, "\u{fffd}")
 }
 
 /// An escape that Python and JavaScript have and JSON lacks.

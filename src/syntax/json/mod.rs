@@ -26,6 +26,7 @@ mod tests;
 mod trivia;
 mod typo;
 
+pub(super) use escapes::without_half_characters;
 pub(super) use mend::mends;
 pub(super) use plain::{container_length, sound_value};
 pub(super) use reuse::covering;

@@ -15,7 +15,9 @@ pub(super) fn of_each_fault(document: &Document) -> impl Iterator<Item = bool> {
             brackets == 1 && closed_by(document, fault.span).is_some_and(|inner| inner.count() > 0)
         }
         // Beside a slip with a comma or a colon, it may have lost its opener there.
-        FaultKind::StrayCloser => slips == 1 && repeats_a_closer(document, fault.span),
+        FaultKind::StrayCloser => {
+            slips == 1 && (repeats_a_closer(document, fault.span) || ends_only_line(document, fault.span))
+        }
         // It may as well be the opener that is one too many.
         FaultKind::MissingCloser => false,
         FaultKind::MissingComma => fault.certain && parts_two_siblings(document, fault.span),
@@ -57,6 +59,15 @@ fn repeats_a_closer(document: &Document, stray: Span) -> bool {
         && starts_its_line
         && indent(end) == indent(start)
         && indent(stray.start) == indent(end)
+}
+
+/// Whether `stray` ends a document that is all on the first line, and the same closer follows on the next.
+fn ends_only_line(document: &Document, stray: Span) -> bool {
+    let Some(root) = document.root().map(Place::span).filter(|root| root.start == 0) else { return false };
+    let last = Span::new(root.end - 1, root.end);
+    gap_before(document, last.start).start == stray.end
+        && (line_of(document, stray.start), line_of(document, last.start)) == (0, 1)
+        && document.slice(last) == document.slice(stray)
 }
 
 /// Whether nothing but a comma can be missing after the entry whose last character is `last`.
