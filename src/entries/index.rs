@@ -354,15 +354,14 @@ impl<'i> Entry<'i> {
         self.likeness().is_done
     }
 
-    /// Whether it has the id of an entry of another index, in the same scope of files.
-    pub fn has_id_of(self, other: Entry) -> bool {
-        self.key().is_some() && self.key() == other.key() && self.scope_key() == other.scope_key()
+    /// For an entry that is a whole file: equal for those with one id, in one scope of files.
+    pub fn id_sign(self) -> Option<u64> {
+        Some(mix((self.scope_key(), self.key()?)))
     }
 
-    /// Whether it has the title of `other`, or failing one, all its other fields.
-    pub fn is_like(self, other: Entry) -> bool {
-        let (own, other) = (self.likeness(), other.likeness());
-        own.title == other.title && (own.title.is_some() || own.content == other.content)
+    /// Equal for entries with one title, or failing that, with the same other fields.
+    pub fn content_sign(self) -> u64 {
+        self.likeness().title.unwrap_or(self.likeness().content)
     }
 
     /// What people call it: `3.2` for a child with a separator, and without an id its title or some text of it.

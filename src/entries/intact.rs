@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::likeness::Likeness;
 use super::loss::{LEAST_OVERWRITTEN, LEAST_REOPENED};
+use super::pairing::repeated;
 use super::rows::{Chunk, Lists, Row};
 use super::{Declaration, mix};
 use crate::syntax::Document;
@@ -56,6 +57,12 @@ impl Earlier {
         let likenesses = HashMap::with_capacity(lists.count());
         let mut earlier = Self { stamp: MADE.fetch_add(1, Ordering::Relaxed), likenesses, sum: 0 };
         earlier.add(lists, 0);
+        // A text that several entries have, such as "Tests pass", does not show which of them one is.
+        let common = repeated(earlier.likenesses.values().filter_map(|likeness| likeness.body));
+        earlier
+            .likenesses
+            .values_mut()
+            .for_each(|likeness| likeness.body = likeness.body.filter(|body| !common.contains(body)));
         earlier
     }
 

@@ -16,6 +16,8 @@ mod query;
 mod rename;
 mod restore;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 pub use declaration::{Declaration, FileScope, Kind};
 pub use dependencies::{Dependency, circles};

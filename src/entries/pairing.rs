@@ -109,7 +109,7 @@ impl<'i> Pairing<'i> {
     }
 
     pub(super) fn is_unlike(&self, old: Entry, new: Entry) -> bool {
-        if !new.likeness().may_replace(old.likeness()) {
+        if old.likeness().title.is_none_or(|title| Some(title) == new.likeness().title) {
             return false;
         }
         let (before, after) = (Words::of(old.title().unwrap_or_default()), Words::of(new.title().unwrap_or_default()));
@@ -222,6 +222,10 @@ impl<'i> Pairing<'i> {
         self.pair_by(level, Reach::Scope, title_trait, rare_title);
         self.pair_by(level, Reach::Anywhere, prose, |_, _| true);
         self.pair_by(level, Reach::Anywhere, title_trait, rare_title);
+        // A copied list repeats every title, and a tool that moves an entry may add fields to it.
+        let described = |entry: Entry| Some(mix((entry.likeness().title?, entry.likeness().body?)));
+        self.pair_by(level, Reach::Scope, described, |_, _| true);
+        self.pair_by(level, Reach::Anywhere, described, |_, _| true);
         // A status alone is no proof, unless the entry also stands where it stood.
         let in_place = |entry: Entry| {
             let likeness = entry.likeness();
@@ -263,7 +267,7 @@ impl<'i> Pairing<'i> {
 
     /// Those that took their id to another parent.
     fn pair_moved_ids(&mut self, level: &[Entry<'i>]) {
-        let unchanged = |entry: Entry| Some(mix((id_trait(entry)?, entry.likeness().content)));
+        let unchanged = |entry: Entry| Some(mix((id_trait(entry)?, entry.content_sign())));
         // The children of a parent that is gone went with it, whatever ids a new parent gives its own.
         let has_parent = |pairing: &Self, (old, _): (Entry, Entry)| pairing.old_scope(old).is_some();
         self.pair_by(level, Reach::Anywhere, unchanged, has_parent);
@@ -340,7 +344,7 @@ fn texts(entry: Entry<'_>) -> impl Iterator<Item = (Place<'_>, u64)> {
     })
 }
 
-fn repeated(hashes: impl Iterator<Item = u64>) -> HashSet<u64> {
+pub(super) fn repeated(hashes: impl Iterator<Item = u64>) -> HashSet<u64> {
     let mut seen = HashSet::default();
     hashes.filter(|&hash| !seen.insert(hash)).collect()
 }

@@ -131,9 +131,20 @@ impl<'i> Pairing<'i> {
         lost: &HashSet<usize>,
     ) -> Option<Vec<TextEdit>> {
         let mut runs: BTreeMap<Option<usize>, (Option<Place>, Vec<NewEntry>)> = BTreeMap::new();
-        let mut after: Option<Place> = None;
+        let (mut after, mut edits): (Option<Place>, _) = (None, Vec::new());
+        let members: HashMap<&str, Place> =
+            container.entries().filter_map(|member| Some((member.key()?, member))).collect();
         for old in list.entries() {
-            if lost.contains(&old.number()) {
+            let remains = old.place().key().and_then(|key| members.get(key));
+            if let Some(&remains) = remains.filter(|_| lost.contains(&old.number()) && self.holder_of(old).is_none()) {
+                // Its key is still there, with a value that is no entry.
+                let field = old.kind().having.as_ref().filter(|_| remains.is_object());
+                let copy = |value| Fragment::copy_of(old.document(), value);
+                edits.push(match field {
+                    Some(field) => edit::put(document, remains, field, copy(old.place().get(field)?)),
+                    None => edit::set(document, remains, copy(old.place())),
+                });
+            } else if lost.contains(&old.number()) {
                 let run = runs.entry(after.map(Place::index)).or_insert((after, Vec::new()));
                 run.1.push(NewEntry::copy_of(old.document(), old.place()));
             } else if let Some(new) =
@@ -142,7 +153,10 @@ impl<'i> Pairing<'i> {
                 after = Some(new.place());
             }
         }
-        runs.into_values().map(|(after, entries)| edit::insert(document, container, after, &entries)).collect()
+        runs.into_values()
+            .map(|(after, entries)| edit::insert(document, container, after, &entries))
+            .chain(edits)
+            .collect()
     }
 
     fn home(&self, list: List<'i>) -> Option<Home<'i>> {

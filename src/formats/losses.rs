@@ -178,17 +178,7 @@ impl History<'_> {
             || self.format.behaviour().excuses_loss(self.path, self.workspace, lost.entry, self.now)
     }
 
-    /// Whether another of the format's files holds what this one held as `before`.
     fn has_moved(self, before: &Document) -> bool {
-        let (format, neighbours) = (self.format, self.format.neighbours(self.project, self.workspace));
-        let others = || neighbours.files().filter(|(path, _)| *path != self.path);
-        let is_new = |path: &Path| self.workspace.previous(path, format.dialect()).is_none();
-        if !format.entries().is_file_per_entry() {
-            return others().any(|(path, document)| document.text() == before.text() && is_new(path));
-        }
-        let (old, all) = (self.index(before), Index::across(format.entries(), others()));
-        let Some(entry) = old.top().find(|entry| entry.is_root()) else { return false };
-        all.top()
-            .any(|other| other.is_root() && (other.has_id_of(entry) || other.is_like(entry) && is_new(other.path())))
+        self.format.has_moved(self.path, self.project, before, self.workspace)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use super::Format;
-use crate::entries::{Index, mix};
+use crate::entries::{Declaration, Index, mix};
 use crate::finding::Finding;
 use crate::rules::{Check, of_entries};
 use crate::syntax::Document;
@@ -23,6 +23,23 @@ pub struct Neighbours {
     /// False if a file cannot be read, and so could hold any id.
     are_all_read: bool,
     findings: OnceLock<HashMap<PathBuf, Vec<Finding>>>,
+    /// The files by each of their [`signs`].
+    by_sign: OnceLock<HashMap<Sign, Vec<PathBuf>>>,
+}
+
+/// What a file is recognised by under another name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Sign {
+    Id(u64),
+    Content(u64),
+}
+
+fn signs(entries: &Declaration, path: &Path, document: &Document) -> Vec<Sign> {
+    let index = Index::across(entries, [(path, document)]);
+    match index.top().find(|entry| entry.kind().at.is_root()) {
+        Some(entry) => entry.id_sign().map(Sign::Id).into_iter().chain([Sign::Content(entry.content_sign())]).collect(),
+        None => document.root().map(|root| Sign::Content(root.value_hash())).into_iter().collect(),
+    }
 }
 
 /// The latest neighbours in each project, so that checking every file indexes them once.
@@ -70,9 +87,36 @@ impl Format {
             }
         }
         let stamp = MADE.fetch_add(1, Ordering::Relaxed);
-        let neighbours = Arc::new(Neighbours { sources, stamp, documents, are_all_read, findings: OnceLock::new() });
+        let neighbours = Arc::new(Neighbours {
+            sources,
+            stamp,
+            documents,
+            are_all_read,
+            findings: OnceLock::new(),
+            by_sign: OnceLock::new(),
+        });
         known().insert(key, neighbours.clone());
         neighbours
+    }
+
+    /// Whether another of its files holds what the one at `path` held as `before`.
+    pub(super) fn has_moved(&self, path: &Path, project: &Path, before: &Document, workspace: &dyn Workspace) -> bool {
+        let neighbours = self.neighbours(project, workspace);
+        let by_sign = neighbours.by_sign.get_or_init(|| {
+            let mut by_sign: HashMap<Sign, Vec<PathBuf>> = HashMap::default();
+            for (path, document) in neighbours.files() {
+                signs(&self.entries, path, document)
+                    .into_iter()
+                    .for_each(|sign| by_sign.entry(sign).or_default().push(path.into()));
+            }
+            by_sign
+        });
+        signs(&self.entries, path, before).into_iter().any(|sign| {
+            // A file that was there before is another entry, however much alike.
+            let is_it =
+                |other: &PathBuf| matches!(sign, Sign::Id(_)) || workspace.previous(other, self.dialect()).is_none();
+            by_sign.get(&sign).into_iter().flatten().filter(|other| *other != path).any(is_it)
+        })
     }
 
     /// The findings of the checked file's entries, among those of all its neighbours.

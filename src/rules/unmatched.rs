@@ -1,7 +1,7 @@
 //! A declared query that matches nothing turns its rules off in silence.
 
-use super::{Check, Example::Bytes, Rule};
-use crate::entries::{Declaration, Index, Paths};
+use super::{Check, Example::Bytes, Remembered, Rule};
+use crate::entries::{Declaration, Index, Kind, Level, Paths};
 use crate::finding::{Code, Finding, Severity};
 use crate::syntax::{Document, Place};
 use crate::text::{printable, quoted};
@@ -27,7 +27,10 @@ entries = [{ noun = "job", at = "$.jobs[*]", id = "id" }]"#;
 const SAMPLE: usize = 20;
 
 /// The queries of a format, each as it runs from the root.
-pub struct Queries(Vec<Paths>);
+pub struct Queries {
+    all: Vec<Paths>,
+    without_ids: Remembered,
+}
 
 impl Queries {
     pub fn of(declaration: &Declaration, of_rules: impl Iterator<Item = Paths>) -> Self {
@@ -38,15 +41,15 @@ impl Queries {
             queries.extend((!kind.id.is_empty()).then(|| entries.members(&kind.id)));
             queries.extend(kind.depends_on.iter().map(|source| source.as_query().within(&entries)));
         }
-        Self(queries.into_iter().chain(of_rules).collect())
+        Self { all: queries.into_iter().chain(of_rules).collect(), without_ids: Remembered::new() }
     }
 
     pub fn check(&self, declaration: &Declaration, check: &Check) -> Vec<Finding> {
         let Some(root) = check.document.sound_root() else { return Vec::new() };
         let mut findings = Vec::new();
-        for (name, member) in self.0.iter().filter_map(|query| query.slip(root)) {
+        for (name, member) in self.all.iter().filter_map(|query| query.slip(root)) {
             let span = member.key_span().unwrap_or(member.mark());
-            let is_declared = member.key().is_some_and(|key| self.0.iter().any(|query| query.names(key)));
+            let is_declared = member.key().is_some_and(|key| self.all.iter().any(|query| query.names(key)));
             if !is_declared && findings.iter().all(|finding: &Finding| finding.span != span) {
                 let key = quoted(member.key().unwrap_or_default());
                 let message = format!(
@@ -57,6 +60,13 @@ impl Queries {
             }
         }
         findings.extend(findings.is_empty().then(|| misses_all(declaration, check.document, root)).flatten());
+        // A checklist's items have an id only where they start with a label.
+        if findings.is_empty() && check.document.dialect().name() != "checklist" {
+            let find = || {
+                declaration.kinds().iter().filter_map(|kind| misses_ids(declaration, kind, check.document)).collect()
+            };
+            findings = self.without_ids.get(Index::digest(declaration, check.document), root, find);
+        }
         findings
     }
 }
@@ -70,6 +80,17 @@ fn misses_all(declaration: &Declaration, document: &Document, root: Place) -> Op
         printable(&kind.plural())
     );
     Some(Finding::warning(CODE, list.key_span().unwrap_or(list.mark()), message))
+}
+
+/// A finding if a kind has several entries, and none of them has a field that it names as the id.
+fn misses_ids(declaration: &Declaration, kind: &Kind, document: &Document) -> Option<Finding> {
+    let field = kind.id.first().filter(|_| kind.severity.duplicate_id != Level::Off)?;
+    let index = Index::of(declaration, document);
+    let entries = || index.entries().filter(|entry| entry.noun() == kind.noun);
+    let is_unnamed = entries().nth(1).is_some() && entries().all(|entry| entry.id().is_none());
+    let message =
+        format!("No {} has the field {}, which stateward.toml names as its id", printable(&kind.noun), quoted(field));
+    entries().next().filter(|_| is_unnamed).map(|first| Finding::warning(CODE, first.place().mark(), message))
 }
 
 /// A container of objects, at most `depth` levels down: a list of them, or a map of several.

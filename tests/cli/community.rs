@@ -221,3 +221,57 @@ fn status_gives_the_progress_of_each() {
         .says("feature_list.json: 1 of 2 features pass\n")
         .says("  - Next: Run the migration\n");
 }
+
+#[test]
+fn what_task_masters_own_commands_write_is_no_fault() {
+    let commands: [fn(&mut Value); 4] = [
+        // move --from-tag=billing --to-tag=later, which leaves a note in the task
+        |file| {
+            file["later"] = json!({"tasks": file["billing"]["tasks"].take()});
+            file["later"]["tasks"][0]["metadata"] = json!({"moveHistory": [{"fromTag": "billing"}]});
+            file["billing"]["tasks"] = json!([]);
+        },
+        // add-dependency --id=2.1 --depends-on=1, and add-task with no description
+        |file| {
+            file["master"]["tasks"][1]["subtasks"][0]["dependencies"] = json!([1]);
+            file["master"]["tasks"][1]["description"] = "".into();
+        },
+        // add-subtask --parent=1 --task-id=2, which keeps the task's own subtasks
+        |file| {
+            let mut task = file["master"]["tasks"].as_array_mut().unwrap().remove(1);
+            (task["id"], task["parentTaskId"], task["dependencies"]) = (1.into(), 1.into(), json!([]));
+            file["master"]["tasks"][0]["subtasks"] = json!([task]);
+            file["master"]["tasks"][1]["dependencies"] = json!([]);
+        },
+        // rename-tag billing invoices
+        |file| {
+            file["invoices"] = file.as_object_mut().unwrap().remove("billing").unwrap();
+            file["invoices"]["metadata"]["renamed"] = json!({"from": "billing"});
+        },
+    ];
+    for (number, command) in commands.into_iter().enumerate() {
+        assert_eq!(changed(TASKS, tags(), command).verdicts(), NONE, "command {number}");
+    }
+}
+
+#[test]
+fn a_task_that_is_lost_in_the_move_to_tags_comes_back_into_its_tag() {
+    let project =
+        changed(TASKS, tags()["master"].clone(), |file| *file = json!({"master": without(file.take(), "/tasks/2")}));
+    assert_eq!(project.verdicts(), ["warning entries-lost /master/tasks"]);
+    project.cli("fix --unsafe").exits(0);
+    assert_eq!(project.read_json(TASKS), json!({"master": tags()["master"]}));
+}
+
+#[test]
+fn dependencies_as_one_string_are_one_finding() {
+    let project = changed(TASKS, tags(), |file| file["master"]["tasks"][2]["dependencies"] = "1, 2".into());
+    assert_eq!(project.verdicts(), ["warning wrong-type /master/tasks/2/dependencies"]);
+}
+
+#[test]
+fn a_feature_list_may_have_its_own_layout_but_not_lose_the_usual_one() {
+    let own = json!({"rules": [{"id": "R1", "state": "passing"}]});
+    assert_eq!(Project::with(FEATURES, &own).codes(), NONE);
+    assert!(changed(FEATURES, features(), |file| *file = own).codes().contains(&"missing-field".into()));
+}

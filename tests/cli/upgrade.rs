@@ -1,1 +1,68 @@
-//! upgrade
+//! What users stored with release 0.1.0 opens whole. The fixtures are a project after that release's `fix`.
+
+use serde_json::{Value, json};
+
+use crate::common::Project;
+use crate::support::{NONE, remove};
+
+const BACKLOG: &str = ".agent/backlog.json";
+const BACKUP: &str = ".agent/backlog.json.backup-1798375081";
+
+fn stored() -> Project {
+    let project = Project::new();
+    for name in ["stateward.toml", "backlog.schema.json", BACKLOG, BACKUP] {
+        let file = name.trim_start_matches(".agent/");
+        project.write(
+            name,
+            std::fs::read(format!("{}/tests/fixtures/release-0.1.0/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap(),
+        );
+    }
+    project
+}
+
+fn verdicts_after(change: fn(&mut Value)) -> Vec<String> {
+    let project = stored();
+    project.commit();
+    project.edit(BACKLOG, change).verdicts()
+}
+
+#[test]
+fn its_settings_load_and_its_files_are_clean() {
+    let project = stored();
+    assert_eq!(project.codes(), NONE);
+    project.cli("status").exits(0).says("1 of 2 jobs done").says("Branch: main");
+    assert_eq!(project.write("more/next.json", "{}").verdicts(), ["error missing-field /jobs"]);
+}
+
+#[test]
+fn each_of_its_rules_means_what_it_meant() {
+    type Change = fn(&mut Value);
+    let cases: [(Change, &str); 9] = [
+        (|file| file["jobs"].as_array_mut().unwrap().push(json!({"id": "import"})), "warning duplicate-id /jobs/2/id"),
+        (|file| file["jobs"][1]["after"][0] = "none".into(), "warning unknown-reference /jobs/1/after/0"),
+        (|file| file["jobs"][0]["after"] = json!(["import"]), "warning dependency-cycle /jobs/1/after/0"),
+        (|file| file["jobs"][0]["ended"] = 0.into(), "error sequence-order /jobs/0/ended"),
+        (|file| file["tag"] = "2.0".into(), "info tag-mismatch /tag"),
+        (|file| file["round"] = 3.into(), "warning sequence-order /round"),
+        (|file| remove(file, "/jobs/1"), "error entries-lost /jobs"),
+        (|file| remove(file, "/jobs/0/steps/0"), "error entries-lost /jobs/0/steps"),
+        (|file| remove(file, "/labels/0"), "error entries-lost /labels"),
+    ];
+    for (change, verdict) in cases {
+        assert_eq!(verdicts_after(change), [verdict]);
+    }
+}
+
+#[test]
+fn a_list_starts_afresh_when_its_while_same_changes() {
+    let afresh = |file: &mut Value| (file["branch"], file["jobs"]) = ("next".into(), json!([{"id": "report"}]));
+    assert_eq!(verdicts_after(afresh), NONE);
+}
+
+#[test]
+fn its_backup_is_listed_and_comes_back_byte_for_byte() {
+    let project = stored();
+    project.cli(&format!("restore {BACKLOG}")).exits(0).says("backlog.json.backup-1798375081");
+    project.cli(&format!("restore {BACKLOG} --from {BACKUP}"));
+    assert_eq!(project.read(BACKLOG), project.read(BACKUP));
+}
