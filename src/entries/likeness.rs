@@ -18,7 +18,7 @@ pub(super) struct Likeness {
     /// Of every field but its id, its dependencies and its children.
     pub content: u64,
     pub title: Option<u64>,
-    /// Of the text of its longest field besides the title.
+    /// Of its longest text besides the title, or failing one, of the list or object with the most text.
     pub body: Option<u64>,
     /// Of the names of its fields that are long records; 0 if none is.
     pub long_fields: u64,
@@ -48,7 +48,7 @@ impl Likeness {
             is_done: kind.done.as_ref().is_some_and(|done| done.holds(entry)),
             ..Self::default()
         };
-        let mut longest = 0;
+        let mut longest = (false, 0);
         for field in own_values(kind, entry).filter(|field| id.is_none() || field.key() != id) {
             likeness.has_fields = true;
             if likeness.is_object && kind.holds_dependencies(field) {
@@ -60,8 +60,9 @@ impl Likeness {
             if gist.prose >= LONG_RECORD {
                 likeness.long_fields = likeness.long_fields.wrapping_add(mix(name));
             }
-            if gist.prose > longest && title.is_none_or(|title| title.key() != name) {
-                (longest, likeness.body) = (gist.prose, Some(gist.hash));
+            let rank = (field.as_str().is_some(), gist.prose);
+            if gist.prose > 0 && rank > longest && title.is_none_or(|title| title.key() != name) {
+                (longest, likeness.body) = (rank, Some(gist.hash));
             }
         }
         likeness
