@@ -31,6 +31,8 @@ impl Target {
 
 /// What a value refers to.
 pub(super) struct Referent {
+    /// The reference, which may be a part of a text.
+    pub from: Span,
     pub target: Target,
     pub title: Option<String>,
     /// Whether the reference spells the id that it leads to.
@@ -60,7 +62,7 @@ pub(super) fn referent(file: Open, offset: usize) -> Option<Referent> {
     let value = trail.last().filter(|place| place.as_id().is_some() && place.span().start <= offset);
     if let Some(path) = value.and_then(|&place| named_file(file, place, &file.subject.format.schema().at(&trail))) {
         let target = Target { path, document: Document::read(PLAIN_TEXT, ""), span: Span::default() };
-        return Some(Referent { target, title: None, spells_id: false });
+        return Some(Referent { from: value?.span(), target, title: None, spells_id: false });
     }
     let depended_on = || {
         let start = value?.span().start;
@@ -68,15 +70,15 @@ pub(super) fn referent(file: Open, offset: usize) -> Option<Referent> {
         file.with_index(|index| {
             let entry = dependency_at(file, index, start)?.target()?;
             let (id, title) = (entry.id_span(), entry.title().map(Into::into));
-            Some(Referent { target: file.target(entry, id.unwrap_or_default()), title, spells_id: id.is_some() })
+            Some(Referent { from: value?.span(), target: file.target(entry, id.unwrap_or_default()), title, spells_id: id.is_some() })
         })
     };
     let linked = || {
-        let Link { path, document, to, renames, .. } =
+        let Link { from, path, document, to, renames } =
             links(file).into_iter().find(|link| link.from.touches(Span::empty(offset)))?;
         let holder = document.trail(to.start).into_iter().nth_back(1);
         let title = holder.and_then(title_of).map(Into::into);
-        Some(Referent { target: Target { path, document, span: to }, title, spells_id: renames })
+        Some(Referent { from, target: Target { path, document, span: to }, title, spells_id: renames })
     };
     depended_on().or_else(linked)
 }

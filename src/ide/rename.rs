@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::navigation::{Target, id_at, in_file_of, links_to};
-use super::{Open, scope, trail_at, way};
+use super::navigation::{Target, id_at, in_file_of, links_to, referent};
+use super::{Open, scope, way};
 use crate::config::Subject;
 use crate::edit;
 use crate::entries::{self, spelt_like};
@@ -15,8 +15,7 @@ const UNCHANGEABLE: &str = "This id cannot be changed here";
 /// The text at `offset` that a rename would replace, and the name that it has.
 pub fn renameable(file: Open, offset: usize) -> Option<(Span, String)> {
     let id = id_at(file, offset)?;
-    let own = *trail_at(file.document, offset).last()?;
-    let span = own.key_span().filter(|key| key.touches(Span::empty(offset))).unwrap_or(own.span());
+    let span = referent(file, offset).map_or(id.span, |referent| referent.from);
     let name = id.place().map_or_else(|| id.document.trail(id.span.start).pop()?.key(), |place| place.as_id())?;
     Some((span, name.into()))
 }
@@ -66,7 +65,11 @@ fn rename_in(holder: Open, id: &Target, name: &str) -> Result<Vec<(Target, Strin
 }
 
 fn set(target: &Target, name: &str) -> Option<(Target, String)> {
-    let place = target.place()?;
+    let Some(place) = target.place() else {
+        // In the middle of a text, only a plain word is sure to be read as it is written.
+        let is_word = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        return is_word.then(|| (target.clone(), name.into()));
+    };
     let TextEdit { span, text } = edit::set(&target.document, place, spelt_like(place, name))?;
     Some((Target { span, ..target.clone() }, text))
 }

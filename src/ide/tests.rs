@@ -1,12 +1,14 @@
 //! Each text has a `|` at the cursor.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::*;
 use crate::config::Config;
+use crate::syntax::PLAIN_TEXT;
 use crate::syntax::strategies::{keystrokes, seeded};
 use crate::text::{Span, TextEdit};
 use crate::workspace::Memory;
@@ -16,9 +18,26 @@ const RESULT: &str = "docs/agent-results/a.json";
 const DECISIONS: &str = ".agentful/decisions.json";
 const TASKS: &str = ".taskmaster/tasks/tasks.json";
 const PLAN: &str = ".framework-blueprints/00-project-state.json";
+const SETTINGS: &str = r#"
+[[format]]
+kind = "jobs"
+files = ["jobs.yaml", "jobs.md"]
+schema = "jobs.schema.json"
+entries = [{ noun = "job", at = "$.jobs[*]", id = "id", depends_on = "after" }]
+
+[[format]]
+kind = "log"
+files = ["log.jsonl", "log.yaml"]
+entries = [{ noun = "event", at = "$[*]", id = "id" }]
+"#;
+const SCHEMA: &str = r#"{"properties": {"owner": {"type": "string"}, "jobs": {"type": "array", "items": {"required": ["id", "state"],
+    "properties": {"id": {"type": "string"}, "state": {"enum": ["open", "no", "a: b"]}, "after": {"type": "array"}}}}}}"#;
 
 fn with<T>(name: &str, marked: &str, look: impl FnOnce(Open, usize) -> T) -> T {
-    let subject = Config::none().identify(&Path::new("/project").join(name)).unwrap();
+    let (mut workspace, settings) = (Memory::default(), Path::new("/project/stateward.toml"));
+    workspace.files.insert(settings.into(), Document::read(PLAIN_TEXT, SETTINGS).into());
+    workspace.files.insert("/project/jobs.schema.json".into(), Document::json(SCHEMA).into());
+    let subject = Arc::new(Config::load(settings, &workspace)).identify(&Path::new("/project").join(name)).unwrap();
     let document = Document::read(subject.format.dialect(), marked.replace('|', ""));
     look(Open { subject: &subject, document: &document, workspace: &Memory::default() }, marked.find('|').unwrap())
 }
@@ -79,6 +98,44 @@ fn a_half_typed_entry_is_completed_to_valid_json() {
         completed(TASK, "{\"id\": \"a\", \"mode\": \"|", "IMPLEMENT"),
         "{\"id\": \"a\", \"mode\": \"IMPLEMENT\""
     );
+}
+
+#[test]
+fn a_half_typed_entry_is_completed_to_valid_yaml() {
+    let cases = [
+        ("jobs:\n- state: |", "open", "jobs:\n- state: open"),
+        ("jobs:\n- state:|\n", "no", "jobs:\n- state: \"no\"\n"),
+        ("jobs:\n- state: o|p # why\n", "a: b", "jobs:\n- state: \"a: b\" # why\n"),
+        ("jobs:\n- state: 'o|'\n", "open", "jobs:\n- state: \"open\"\n"),
+        ("jobs:\n- id: 🐢\n  st|\n- id: b\n", "state", "jobs:\n- id: 🐢\n  state: \n- id: b\n"),
+        ("jobs:\n- st|: open\n", "state", "jobs:\n- state: open\n"),
+        ("jobs:\n- af|\n", "after", "jobs:\n- after: []\n"),
+        ("jobs:\n- {id: a, state: |}\n", "open", "jobs:\n- {id: a, state: open}\n"),
+        ("jobs:\n- id: a\n- id: b\n  after: [\n    |\n  ]\n", "a", "jobs:\n- id: a\n- id: b\n  after: [\n    a\n  ]\n"),
+        ("jobs:\n- id: a\n- id: b\n  after:\n  - |\n", "a", "jobs:\n- id: a\n- id: b\n  after:\n  - a\n"),
+        ("jobs:\r\n- id: j-09\r\n- |\r\n", "New entry j-10", "jobs:\r\n- id: j-09\r\n- id: j-10\r\n  state: \"\"\r\n"),
+    ];
+    for (marked, label, wanted) in cases {
+        assert_eq!(completed("jobs.yaml", marked, label), wanted);
+    }
+    assert_eq!(completed("jobs.md", "---\now|\n---\nText\n", "owner"), "---\nowner: \n---\nText\n");
+}
+
+#[test]
+fn nothing_is_offered_in_a_comment_a_long_text_or_a_markdown_body() {
+    for (name, marked) in [("jobs.yaml", "# ow|\n"), ("jobs.yaml", "note: >\n  ow|\n"), ("jobs.md", "---\na: 1\n---\now|\n")] {
+        assert_eq!(labels(name, marked), [] as [&str; 0], "{marked}");
+    }
+}
+
+#[test]
+fn without_a_schema_the_other_entries_say_what_fits() {
+    let log = "{\"id\":1,\"level\":\"low\"}\n{\"id\":2,\"level\":\"low\"}\n";
+    let last_line = |line: &str, label| completed("log.jsonl", &format!("{log}{line}\n"), label).replace(log, "");
+    assert_eq!(last_line("|", "New entry 3"), "{\"id\":3,\"level\":\"\"}\n");
+    assert_eq!(last_line("{\"id\":3,|}", "level"), "{\"id\":3,\"level\":\"\"}\n");
+    assert_eq!(last_line("{\"level\":|}", "low"), "{\"level\":\"low\"}\n");
+    assert_eq!(labels("log.yaml", "- id: 1\n  level: low\n- id: 2\n  |\n"), ["level"]);
 }
 
 #[test]
@@ -173,10 +230,15 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn every_feature_answers_within_a_half_typed_file(is_plan: bool, typed in keystrokes(4), cursor: prop::sample::Index) {
-        let plan = (PLAN, include_str!("../../tests/fixtures/framework-state.json"));
-        let (name, text) = if is_plan { plan } else { (TASK, include_str!("../../tests/fixtures/task-implement.json")) };
-        let (mut document, mut last) = (Document::json(text), 0);
+    fn every_feature_answers_within_a_half_typed_file(sample in 0..5usize, typed in keystrokes(4), cursor: prop::sample::Index) {
+        let (name, text) = [
+            (PLAN, include_str!("../../tests/fixtures/framework-state.json")),
+            (TASK, include_str!("../../tests/fixtures/task-implement.json")),
+            ("jobs.yaml", "jobs:\r\n- id: é # 🐢\r\n  after: [b]\r\n- {id: b, state: 'no'}\r\n- &a\r\n  x: 1\r\n- *a\r\n"),
+            ("jobs.md", "---\njobs:\n  - id: a\n    after:\n      - a\n---\nText\n"),
+            ("log.jsonl", "{\"id\":1,\"tags\":[\"é\"]}\n\n{\"id\":2}\n"),
+        ][sample];
+        let (mut document, mut last) = (Document::read(crate::syntax::dialect_by_extension(Path::new(name)), text), 0);
         for edit in typed {
             let edit = edit.on(document.text());
             (document, last) = (document.edited(std::slice::from_ref(&edit)), edit.span.start + edit.text.len());

@@ -18,15 +18,17 @@ pub struct Cursor {
     pub is_key: bool,
     /// What a completion needs elsewhere, such as a comma after the entry before.
     pub also: Option<TextEdit>,
-    /// The document with a well-formed entry at `word.start`. If that is a member, its key is empty.
+    /// The document with a well-formed entry in the word's place. For a key, that entry's key is empty.
     pub tidy: Document,
+    /// Where that key or value starts.
+    pub stand_in: usize,
     pub spelling: Box<dyn Spelling>,
 }
 
 impl Cursor {
     /// The way to the entry that stands in for the word, if it was read as it was meant.
     pub fn trail(&self) -> Option<Vec<Place<'_>>> {
-        let trail = self.tidy.trail(self.word.start);
+        let trail = self.tidy.trail(self.stand_in);
         (trail.len() > 1 && trail.last()?.key().is_some_and(str::is_empty) == self.is_key).then_some(trail)
     }
 }

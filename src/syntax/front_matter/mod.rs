@@ -73,6 +73,11 @@ impl Dialect for FrontMatter {
         Tree::new(root, self.yaml.shown([fenced.faults, inner].concat()))
     }
 
+    fn cursors(&self, document: &Document, offset: usize) -> Vec<super::Cursor> {
+        let is_inside = self.find(document.text()).is_some_and(|fenced| fenced.yaml.touches(Span::empty(offset)));
+        if is_inside { self.yaml.cursors(document, offset) } else { Vec::new() }
+    }
+
     fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {
         Some(self.fenced(document, self.yaml.set(document, place, value)?))
     }

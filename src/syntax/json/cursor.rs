@@ -122,6 +122,7 @@ pub(in crate::syntax) fn inside(document: &Document, top: Place, offset: usize, 
         is_key,
         also: follows_value.then(|| TextEdit::insert(previous_end, ",")),
         tidy,
+        stand_in: word.start,
         spelling: Box::new(JsonSpelling { style, has_colon: next == Some(':'), comma }),
     })
 }
@@ -142,6 +143,7 @@ pub(in crate::syntax) fn on_line(document: &Document, offset: usize) -> Option<C
         is_key: false,
         also: None,
         tidy: document.edited(&[TextEdit::insert(offset, "{}")]),
+        stand_in: offset,
         spelling: Box::new(JsonSpelling { style, has_colon: false, comma: "" }),
     })
 }

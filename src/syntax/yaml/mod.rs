@@ -4,6 +4,7 @@
 //! its span starts there, and a finding about it marks that. A value that is left out has that span too.
 
 mod aliases;
+mod cursor;
 mod events;
 mod layout;
 pub(super) mod lines;
@@ -119,6 +120,10 @@ impl Dialect for Yaml {
         };
         let faults = self.shown(whole.faults());
         Tree { notes: is_reusable.then(|| Box::new(Reusable) as _), ..Tree::new(whole.root, faults) }
+    }
+
+    fn cursors(&self, document: &Document, offset: usize) -> Vec<super::Cursor> {
+        cursor::cursors(self, document, offset)
     }
 
     fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {
