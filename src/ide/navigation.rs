@@ -70,7 +70,12 @@ pub(super) fn referent(file: Open, offset: usize) -> Option<Referent> {
         file.with_index(|index| {
             let entry = dependency_at(file, index, start)?.target()?;
             let (id, title) = (entry.id_span(), entry.title().map(Into::into));
-            Some(Referent { from: value?.span(), target: file.target(entry, id.unwrap_or_default()), title, spells_id: id.is_some() })
+            Some(Referent {
+                from: value?.span(),
+                target: file.target(entry, id.unwrap_or_default()),
+                title,
+                spells_id: id.is_some(),
+            })
         })
     };
     let linked = || {

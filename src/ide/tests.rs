@@ -111,7 +111,11 @@ fn a_half_typed_entry_is_completed_to_valid_yaml() {
         ("jobs:\n- st|: open\n", "state", "jobs:\n- state: open\n"),
         ("jobs:\n- af|\n", "after", "jobs:\n- after: []\n"),
         ("jobs:\n- {id: a, state: |}\n", "open", "jobs:\n- {id: a, state: open}\n"),
-        ("jobs:\n- id: a\n- id: b\n  after: [\n    |\n  ]\n", "a", "jobs:\n- id: a\n- id: b\n  after: [\n    a\n  ]\n"),
+        (
+            "jobs:\n- id: a\n- id: b\n  after: [c,\n    |\n  ]\n",
+            "a",
+            "jobs:\n- id: a\n- id: b\n  after: [c,\n    a\n  ]\n",
+        ),
         ("jobs:\n- id: a\n- id: b\n  after:\n  - |\n", "a", "jobs:\n- id: a\n- id: b\n  after:\n  - a\n"),
         ("jobs:\r\n- id: j-09\r\n- |\r\n", "New entry j-10", "jobs:\r\n- id: j-09\r\n- id: j-10\r\n  state: \"\"\r\n"),
     ];
@@ -123,7 +127,9 @@ fn a_half_typed_entry_is_completed_to_valid_yaml() {
 
 #[test]
 fn nothing_is_offered_in_a_comment_a_long_text_or_a_markdown_body() {
-    for (name, marked) in [("jobs.yaml", "# ow|\n"), ("jobs.yaml", "note: >\n  ow|\n"), ("jobs.md", "---\na: 1\n---\now|\n")] {
+    for (name, marked) in
+        [("jobs.yaml", "# ow|\n"), ("jobs.yaml", "note: >\n  ow|\n"), ("jobs.md", "---\na: 1\n---\now|\n")]
+    {
         assert_eq!(labels(name, marked), [] as [&str; 0], "{marked}");
     }
 }

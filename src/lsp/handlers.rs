@@ -18,7 +18,7 @@ use super::documents::{Git, Snapshot, View};
 use super::jobs::{Job, Jobs};
 use super::requests::commands::{self, Done, Failure};
 use super::requests::summary::{self, Status};
-use super::requests::{Request, actions, completion, navigation, reading};
+use super::requests::{Request, Reviews, actions, completion, navigation, reading};
 use super::session::Session;
 use super::{capabilities, parent, watcher};
 use crate::service::init::templates;
@@ -33,11 +33,16 @@ pub struct Server {
     jobs: Mutex<Option<Receiver<Job>>>,
     /// The queue of the client's messages, for ending it.
     incoming: UnboundedSender<Incoming>,
+    reviews: Arc<Reviews>,
 }
 
 impl Server {
     pub fn new(client: Client, incoming: UnboundedSender<Incoming>) -> Self {
-        Self { client, session: OnceLock::new(), jobs: Mutex::default(), incoming }
+        Self { client, session: OnceLock::new(), jobs: Mutex::default(), incoming, reviews: Arc::default() }
+    }
+
+    pub fn clean_up(&self) {
+        self.reviews.delete_all();
     }
 
     fn locate(&self, uri: &Url) -> Option<(&Arc<Session>, PathBuf)> {
@@ -212,7 +217,8 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let is_done = match self.work(move |session| commands::run(session, &params)).await? {
+        let reviews = self.reviews.clone();
+        let is_done = match self.work(move |session| commands::run(session, &reviews, &params)).await? {
             Ok(done) => self.finish(done).await,
             Err(Failure::Usage(message)) => return Err(Error::invalid_params(message)),
             // Helix shows the user nothing of a request's error.

@@ -86,6 +86,7 @@ async fn dispatch() -> bool {
             Incoming::Dropped(cause) => service.inner().log(format!("A message was dropped: {cause}")),
         }
     }
+    service.inner().clean_up();
     was_shut_down
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use tower_lsp::lsp_types::*;
 
 use super::offers::Offer;
-use super::{ACCEPT_LOSS, APPLY_FIX, BACK_UP, FIX_ALL, PREFIX, Request, command, source_kind};
+use super::{ACCEPT_LOSS, APPLY_FIX, BACK_UP, DIFF, FIX_ALL, PREFIX, Request, command, source_kind};
 use crate::engine::check;
 use crate::finding::{Action, Change, Code, Finding, Safety};
 use crate::host::{losses, now};
@@ -48,6 +48,17 @@ pub fn code_actions(request: Request, params: &CodeActionParams) -> CodeActionRe
             if is_wanted(&source_kind(own.name)) && actions.iter().all(|action| action.title != own.title) {
                 actions.push(running(request, own.title, source_kind(own.name), &format!("{PREFIX}{}", own.name)));
             }
+        }
+        if let Some(before) = request.version_to_review().filter(|_| is_wanted(&source_kind("diff")))
+            && document.faults().is_empty()
+            && before.document.text() != document.text()
+        {
+            actions.push(running(
+                request,
+                &format!("Show what changed since {}", before.origin),
+                source_kind("diff"),
+                DIFF,
+            ));
         }
     }
     if request.session.editor.abilities.action_literals {

@@ -10,7 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tower_lsp::lsp_types::{ExecuteCommandParams, Range, Url, WorkspaceEdit};
 
-use super::{ACCEPT_LOSS, APPLY_FIX, BACK_UP, FIX_ALL, INIT, PREFIX, Request, SUMMARY, command_names, summary};
+use super::{
+    ACCEPT_LOSS, APPLY_FIX, BACK_UP, DIFF, FIX_ALL, INIT, PREFIX, Request, Reviews, SUMMARY, command_names, summary,
+};
 use crate::config::Subject;
 use crate::engine::check;
 use crate::finding::{Change, Safety};
@@ -61,7 +63,7 @@ fn argument<T: DeserializeOwned>(arguments: &[Value], index: usize, what: &str) 
     parsed.ok_or_else(|| Failure::Usage(format!("argument {} must be {what}", index + 1)))
 }
 
-pub fn run(session: &Arc<Session>, params: &ExecuteCommandParams) -> Outcome {
+pub fn run(session: &Arc<Session>, reviews: &Reviews, params: &ExecuteCommandParams) -> Outcome {
     let (ExecuteCommandParams { command, arguments, .. }, documents) = (params, &session.documents);
     if !command_names().contains(command) {
         return Err(Failure::Usage(format!("there is no command {}", quoted(command))));
@@ -91,6 +93,7 @@ pub fn run(session: &Arc<Session>, params: &ExecuteCommandParams) -> Outcome {
             None => Ok(Done::saying(format!("{} has nothing that can be fixed safely", name(&path)))),
         },
         SUMMARY => Ok(Done::saying(format!("{}: {}", name(&path), summary::status(request).line()))),
+        DIFF => request.show_review(reviews),
         own => request.run_own_command(own.trim_start_matches(PREFIX)),
     }
 }
@@ -214,6 +217,21 @@ impl Request<'_> {
         self.session.jobs.add(Job::Changed(vec![self.path().into()]));
         let nothing = || Done::saying(format!("{} has lost nothing on disk", name(self.path())));
         Ok(if accepted.is_empty() { nothing() } else { Done::default() })
+    }
+
+    fn show_review(&self, reviews: &Reviews) -> Outcome {
+        let no_version = || Failure::Refused(format!("{} has no earlier version", name(self.path())));
+        let before = self.version_to_review().ok_or_else(no_version)?;
+        let review = self.review(&before);
+        if review.files.is_empty() {
+            return Ok(Done::saying(format!("{} holds what it held in {}", name(self.path()), before.origin)));
+        }
+        if !self.session.editor.abilities.shows_documents {
+            return Ok(Done::saying(review.text()));
+        }
+        let page = reviews.add(&review.markdown());
+        let page = page.map_err(|error| Failure::Refused(format!("The changes could not be written down: {error}")))?;
+        Ok(Done { show: self.session.documents.uri_of(&page), ..Done::default() })
     }
 
     fn reencode(&self) -> Outcome {

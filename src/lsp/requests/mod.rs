@@ -7,7 +7,10 @@ mod edits;
 pub mod navigation;
 mod offers;
 pub mod reading;
+mod reviews;
 pub mod summary;
+
+pub use reviews::Reviews;
 
 use std::sync::Arc;
 
@@ -23,6 +26,7 @@ const BACK_UP: &str = "stateward.backUp";
 const ACCEPT_LOSS: &str = "stateward.acceptLoss";
 const FIX_ALL: &str = "stateward.fixAll";
 const SUMMARY: &str = "stateward.summary";
+const DIFF: &str = "stateward.diff";
 const INIT: &str = "stateward.init";
 
 /// What stands before the name of a format's own command.
@@ -35,7 +39,7 @@ fn own_commands() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn command_names() -> Vec<String> {
-    let common = [APPLY_FIX, BACK_UP, ACCEPT_LOSS, FIX_ALL, SUMMARY, INIT].map(String::from);
+    let common = [APPLY_FIX, BACK_UP, ACCEPT_LOSS, FIX_ALL, SUMMARY, DIFF, INIT].map(String::from);
     common.into_iter().chain(own_commands().map(|name| format!("{PREFIX}{name}"))).collect()
 }
 
@@ -44,7 +48,7 @@ fn source_kind(name: &str) -> CodeActionKind {
 }
 
 pub fn action_kinds() -> Vec<CodeActionKind> {
-    let sources = ["fixAll"].into_iter().chain(own_commands()).map(source_kind);
+    let sources = ["fixAll", "diff"].into_iter().chain(own_commands()).map(source_kind);
     [CodeActionKind::QUICKFIX].into_iter().chain(sources).collect()
 }
 

@@ -78,11 +78,13 @@ impl Scan {
 /// After a dash there are two: the item may be a value, or start with a key.
 pub(super) fn cursors(yaml: &Yaml, document: &Document, offset: usize) -> Vec<Cursor> {
     let text = document.text();
-    let (line_start, line) = (text.line_to_byte(text.byte_to_line(offset)), text.line(text.byte_to_line(offset)).to_string());
+    let (line_start, line) =
+        (text.line_to_byte(text.byte_to_line(offset)), text.line(text.byte_to_line(offset)).to_string());
     let Some((before, after)) = line.trim_end_matches(['\r', '\n']).split_at_checked(offset - line_start) else {
         return Vec::new();
     };
-    let openers = document.trail(offset).into_iter().map(|place| place.opener()).filter(|opener| opener.start < line_start);
+    let openers =
+        document.trail(offset).into_iter().map(|place| place.opener()).filter(|opener| opener.start < line_start);
     let brackets = openers.filter_map(|opener| document.slice(opener).chars().next()).filter(|c| "[{".contains(*c));
     let Some(scan) = Scan::of(before, after.chars().next(), brackets.collect()) else { return Vec::new() };
 
@@ -99,7 +101,8 @@ pub(super) fn cursors(yaml: &Yaml, document: &Document, offset: usize) -> Vec<Cu
         yaml: *yaml,
         like: document.clone(),
         space: if before[..start].ends_with([':', '-']) { " " } else { "" },
-        margin: " ".repeat(scan.entry - (before.len() - before.trim_start().len()) + usize::from(before.ends_with('-'))),
+        margin: " "
+            .repeat(scan.entry - (before.len() - before.trim_start().len()) + usize::from(before.ends_with('-'))),
         in_flow: !scan.brackets.is_empty(),
         is_quoted: quote.is_some(),
         has_key: scan.has_key,
@@ -156,7 +159,9 @@ impl YamlSpelling {
 impl Spelling for YamlSpelling {
     fn value(&self, value: &Value) -> Spelt {
         let spelt = match value {
-            Value::Object(_) | Value::Array(_) if !self.in_flow && self.has_key => self.block(json!({"k": value}), "k:".len()),
+            Value::Object(_) | Value::Array(_) if !self.in_flow && self.has_key => {
+                self.block(json!({"k": value}), "k:".len())
+            }
             Value::Object(_) | Value::Array(_) if !self.in_flow => self.block(value.clone(), 0),
             _ => self.inline(value),
         };
