@@ -113,6 +113,17 @@ impl Discovered {
         while let Some(folder) = folders.pop() {
             self.look_in(&folder, disk, &mut folders);
         }
+        // A workflow's settings may name further folders.
+        let mut workflows = HashSet::default();
+        for Subject { project, format, config, .. } in self.subjects.values() {
+            if workflows.insert((project, format.workflow())) {
+                let kinds = config.formats().filter(|other| other.workflow() == format.workflow());
+                folders.extend(kinds.flat_map(|kind| kind.behaviour().more_folders(project, disk)));
+            }
+        }
+        while let Some(folder) = folders.pop() {
+            self.look_in(&folder, disk, &mut folders);
+        }
     }
 
     /// Takes our files in `folder`, and adds to `ours` the subfolders that a format's glob goes through.

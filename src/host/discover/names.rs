@@ -84,11 +84,25 @@ pub(in crate::host) fn is_on_the_way(folder: &Path, config: &Config, is_link: bo
             depth(part) > 0 && place.ends_with(part) && place.ancestors().nth(depth(part)).is_some_and(starts)
         };
         named.ancestors().any(|part| is_at(folder, part))
-            || !is_link && glob.descends() && folder.ancestors().any(|above| is_at(above, named))
+            || !is_link
+                && glob.descends()
+                && folder.ancestors().any(|above| is_at(above, named) && leads_on(glob, folder, above))
     };
     let is_configs = |start: &Path| start == Path::new(&*fold_case(&config.folder.to_string_lossy()));
     anchored_above(folder).any(|glob| goes_through(glob, &|_| true))
         || config.own_globs().any(|glob| goes_through(glob, &is_configs))
+}
+
+/// Whether the wildcards of `glob` lead from `named`, which is its own folder, down to `folder`.
+fn leads_on(glob: &Glob, folder: &Path, named: &Path) -> bool {
+    let rest = fold_case(glob.as_str()[glob.folder().len()..].trim_start_matches('/'));
+    // Braces may hold a slash.
+    if rest.contains("**") || rest.contains('{') {
+        return true;
+    }
+    let mut patterns = rest.rsplit_once('/').into_iter().flat_map(|(folders, _name)| folders.split('/'));
+    let mut steps = folder.iter().skip(named.iter().count());
+    steps.all(|step| patterns.next().is_some_and(|pattern| fast_glob::glob_match(pattern, step.as_encoded_bytes())))
 }
 
 #[cfg(test)]
@@ -102,6 +116,15 @@ mod tests {
         plain.sort();
         plain.dedup();
         assert_eq!(plain, [".a/b.md", ".a/cd.md", ".a/ce.md", "a/b.md", "a/cd.md", "a/ce.md"]);
+    }
+
+    #[test]
+    fn a_wildcard_leads_no_deeper_than_it_can_match() {
+        let leads = |glob: &str, folder: &str| {
+            leads_on(&Glob::try_from(glob.to_owned()).unwrap(), Path::new(folder), Path::new("/p/specs"))
+        };
+        assert!(leads("specs/*/tasks.md", "/p/specs/a") && leads("specs/**/tasks.md", "/p/specs/a/b"));
+        assert!(!leads("specs/*/tasks.md", "/p/specs/a/b") && !leads("specs/[0-9]*/tasks.md", "/p/specs/a"));
     }
 
     #[test]

@@ -129,6 +129,8 @@ impl<'a> Watch<'a> {
     }
 
     pub fn save(&mut self) {
+        // JSON cannot hold a name that is not Unicode.
+        self.session.files.retain(|path, _| path.to_str().is_some());
         if let Some((store, id, _)) = &self.home
             && self.loaded.as_ref() != Some(&self.session)
         {
