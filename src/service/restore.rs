@@ -21,7 +21,7 @@ pub enum RestoreError {
     /// The user named something that is no version of the file.
     #[error("{0}")]
     NoSuchVersion(String),
-    #[error("no earlier version of it parses")]
+    #[error("no earlier version of it parses; without --lost, those that do not are listed")]
     NoGoodVersion,
     #[error("what is lost no longer has a place in it; bring back a whole version with --from")]
     NoPlace,
@@ -175,6 +175,7 @@ fn put_back(
     let file = match &whole {
         Some((_, bytes)) => File::from_bytes(bytes, format.dialect()),
         None if target.file.document().is_some_and(|document| document.faults().is_empty()) => target.file.clone(),
+        None if host::is_nothing(&target.file) => target.file.clone(),
         None => return Err(RestoreError::NoGoodVersion),
     };
     // The last good version may itself lack what an earlier one had.
@@ -184,6 +185,7 @@ fn put_back(
     let (bytes, put_back) = match (completed.as_ref().map(Document::text), bytes) {
         (Some(text), _) => (text.to_string().into_bytes(), lost),
         (None, Some(bytes)) => (bytes, Vec::new()),
+        (None, None) if matches!(file, File::Missing) => return Err(RestoreError::NoGoodVersion),
         (None, None) if lost.is_empty() => return Ok(None),
         (None, None) => return Err(RestoreError::NoPlace),
     };

@@ -29,7 +29,7 @@ fn a_git_that_fails_is_not_taken_for_a_clean_project() {
         let id = project.git(&["rev-parse", &format!("HEAD:{TASKS}")]);
         project.remove(&format!(".git/objects/{}/{}", &id[..2], &id[2..]));
     };
-    let break_settings = |project: &Project| drop(project.write(".git/config", "[oops"));
+    let break_settings = |project: &Project| _ = project.write(".git/config", "[oops");
     for (damage, cause) in [(lose_content as fn(&Project), "partial clone"), (break_settings, "bad config")] {
         let project = with_tasks();
         project.commit();

@@ -157,7 +157,10 @@ impl<'a> Notes<'a> {
             findings.sort_by_key(|finding| rank(finding));
             let total = findings.len();
             let note = |finding: &Finding| {
-                let fix = advice(finding, &fixer.fixes(finding)).map(|advice| format!("\n  {}", printable(&advice)));
+                let mut fixes = fixer.fixes(finding);
+                // A guess is no rival to a kept version.
+                fixes.retain(|fix| fix.safety == Safety::Safe || undo.iter().all(|undo| matches!(undo, Undo::Step(_))));
+                let fix = advice(finding, &fixes).map(|advice| format!("\n  {}", printable(&advice)));
                 shortened(line(&name, &document, finding) + &fix.unwrap_or_default(), MOST_BYTES_OF_ONE.min(most / 3))
             };
             // One file with many findings leaves room for the next few.

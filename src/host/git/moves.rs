@@ -110,6 +110,12 @@ impl Repository {
         Some(String::from_utf8_lossy(&bytes).lines().filter_map(logged_move).collect())
     }
 
+    /// A reset to a later commit throws none away: it is a pull by another name.
+    pub fn is_fast_forward_reset(&self, step: &Move) -> bool {
+        let from = step.from.as_ref().filter(|_| step.cause == Cause::Reset);
+        from.is_some_and(|from| self.run(&["merge-base", "--is-ancestor", from, &step.to]).is_ok())
+    }
+
     /// What an unfinished merge, rebase, cherry-pick or revert is bringing in.
     pub fn incoming(&self) -> Vec<Move> {
         let step = |from: String, to: String| {
@@ -143,7 +149,7 @@ fn logged_move(line: &str) -> Option<Move> {
     let (header, message) = line.split_once('\t').unwrap_or((line, ""));
     let mut words = header.split(' ');
     let cause = match message.split(':').next()? {
-        "commit" | "commit (amend)" | "commit (initial)" => Cause::Commit,
+        "commit" | "commit (amend)" | "commit (initial)" | "revert" => Cause::Commit,
         "reset" => Cause::Reset,
         "clone" | "" => Cause::Unknown,
         _ => Cause::Checkout,

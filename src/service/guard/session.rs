@@ -6,13 +6,15 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Stamp, VersionId};
+use crate::host::{Position, Stamp, VersionId};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Session {
     pub began: SystemTime,
     /// The agent's working folder at that time.
     pub folder: PathBuf,
+    /// Where `HEAD` was at the last look.
+    pub position: Option<Position>,
     /// Every file with one of our names that has been looked at.
     pub files: BTreeMap<PathBuf, Seen>,
     /// The mistakes in a configuration that have been told.

@@ -13,8 +13,8 @@ use crate::finding::Severity;
 use crate::host::{self, Discovered, Disk, Lock, Source, Stamp, Store, StoreError, discover, discover_usual};
 use crate::workspace::{File, Workspace};
 
-/// A change to one file can put another of its workflow in the wrong. So many are checked again at each step.
-const MOST_NEIGHBOURS_CHECKED: usize = 100;
+/// A step can bear on files that it does not change. Up to so many, those are looked at too.
+const MOST_FILES_PER_STEP: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Moment {
@@ -211,6 +211,7 @@ impl<'a> Watch<'a> {
     fn look(&mut self, moment: Moment) -> Vec<News> {
         let subjects: Vec<Subject> = self.subjects.values().cloned().collect();
         let before: Vec<Option<Seen>> = subjects.iter().map(|subject| self.refresh(subject, moment)).collect();
+        self.follow_head(&subjects);
         let shaken = self.shaken_workflows(&subjects);
         let mut news = Vec::new();
         for (subject, before) in subjects.iter().zip(before) {
@@ -256,6 +257,20 @@ impl<'a> Watch<'a> {
         before
     }
 
+    /// After a commit, a file that is still the same must be kept again, or its next loss would pass for committed.
+    fn follow_head(&mut self, subjects: &[Subject]) {
+        let position = self.disk.repository(&self.session.folder).map(|repository| repository.position());
+        if std::mem::replace(&mut self.session.position, position) != self.session.position
+            && subjects.len() <= MOST_FILES_PER_STEP
+        {
+            for subject in subjects {
+                if self.session.files[&subject.path].is_ours {
+                    self.note(keep(subject, self.disk, Source::Disk));
+                }
+            }
+        }
+    }
+
     /// The workflows whose unchanged files are checked again.
     fn shaken_workflows<'s>(&self, subjects: &'s [Subject]) -> BTreeSet<(&'s Path, &'s str)> {
         let (mut sizes, mut shaken, mut shrunk) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
@@ -266,7 +281,7 @@ impl<'a> Watch<'a> {
                 (if seen.version.is_some() { &mut shaken } else { &mut shrunk }).insert(workflow_of(subject));
             }
         }
-        shaken.retain(|workflow| sizes[workflow] <= MOST_NEIGHBOURS_CHECKED);
+        shaken.retain(|workflow| sizes[workflow] <= MOST_FILES_PER_STEP);
         &shaken | &shrunk
     }
 
@@ -334,7 +349,13 @@ impl<'a> Watch<'a> {
 }
 
 fn new_session(folder: &Path) -> Session {
-    Session { began: SystemTime::now(), folder: folder.into(), files: BTreeMap::new(), mistakes: BTreeSet::new() }
+    Session {
+        began: SystemTime::now(),
+        folder: folder.into(),
+        position: None,
+        files: BTreeMap::new(),
+        mistakes: BTreeSet::new(),
+    }
 }
 
 fn workflow_of(subject: &Subject) -> (&Path, &str) {

@@ -151,7 +151,10 @@ fn a_merge_may_take_entries_away_and_so_may_giving_it_up() {
     project.git(&["switch", "-q", "main"]);
     project.write("other", "").commit();
     let agent = Agent::start(project);
-    for line in ["merge -q --no-commit side", "merge --abort", "merge -q --no-edit side"] {
+    let pull_by_reset = ["switch -qc before main~1", "reset -q --hard side", "switch -q main"];
+    for line in
+        pull_by_reset.into_iter().chain(["merge -q --no-commit side", "merge --abort", "merge -q --no-edit side"])
+    {
         assert_eq!((agent.gits(&[line]), agent.codes()), (String::new(), vec![]), "{line}");
     }
 }
@@ -189,4 +192,25 @@ fn a_file_that_goes_with_its_configuration_comes_back() {
     let agent = Agent::start(project);
     agent.obeys(&agent.step(|| agent.remove("stateward.toml").remove("jobs.json")));
     assert_eq!(agent.read("jobs.json"), list(&["one"]));
+}
+
+#[test]
+fn a_file_that_never_parsed_is_missed_too() {
+    let project = Project::new();
+    project.write(LIST, list(&["one", "two"]).replace("},", "}"));
+    let agent = Agent::start(project);
+    let told = agent.step(|| agent.remove(LIST));
+    assert_names(&told, "two");
+    agent.obeys(&told);
+    assert_eq!(agent.read(LIST), list(&["one", "two"]));
+}
+
+#[test]
+fn what_a_commit_left_out_is_still_guarded() {
+    let agent = Agent::at_work(true);
+    agent.gits(&["add -A"]);
+    agent.writes(&["one", "new", "two", "unstaged"]);
+    agent.gits(&["commit -qm Staged"]);
+    assert_names(&agent.gits(&["reset -q --hard"]), "unstaged");
+    assert_eq!(agent.codes(), ["entries-lost"]);
 }

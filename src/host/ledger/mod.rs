@@ -3,17 +3,20 @@
 //! The last good version is a reference for everything in it. When the next one lacks something, it stays a
 //! reference for just that, until the entry is back, the loss is accepted or the file is committed.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+mod follow_git;
 
-use super::git::{Cause, GitError, Move, Position, Repository};
+pub use follow_git::{is_lost_unclaimed, removed_by_incoming};
+
+use std::collections::BTreeSet;
+
 use super::store::{Record, Reference, Shelf, Source, Store, StoreError, VersionId};
 use super::{Disk, read};
 use crate::config::Subject;
 use crate::finding::Finding;
 pub use crate::formats::Loss;
+use crate::repair::repair;
 use crate::syntax::Document;
-use crate::workspace::{Baseline, Counted, File, Memory, Version, Workspace};
+use crate::workspace::{Baseline, Counted, File, Version, Workspace};
 
 /// What `now` lacks of the baselines. Nothing is known of a file that cannot be read.
 pub fn losses(subject: &Subject, now: &File, baselines: &[Baseline], workspace: &dyn Workspace) -> Vec<Loss> {
@@ -47,6 +50,12 @@ fn keys_with_file(losses: Vec<Loss>, now: &File) -> BTreeSet<String> {
 pub fn is_good(document: &Document) -> bool {
     let start: String = document.text().chars().filter(|c| !c.is_whitespace()).take(3).collect();
     document.sound_root().is_some_and(|root| root.is_container()) && !["", "{}", "[]"].contains(&start.as_str())
+}
+
+/// Whether a file is gone or blank.
+pub fn is_nothing(file: &File) -> bool {
+    matches!(file, File::Missing)
+        || file.document().is_some_and(|document| document.text().chars().all(char::is_whitespace))
 }
 
 /// One file's part of the store.
@@ -129,10 +138,17 @@ impl<'a> Ledger<'a> {
 
     /// Makes `file` the present version.
     fn advance(&self, record: &mut Record, id: Option<VersionId>, file: &File) {
-        record.present = id.clone();
+        let replaced = std::mem::replace(&mut record.present, id.clone());
+        // If the file has never parsed, what could be read of it is all that there was to lose.
+        if record.last_good.is_none() && record.references.is_empty() && is_nothing(file) {
+            record.references.extend(replaced.map(|version| Reference { version, counted: Counted::default() }));
+        }
         let lost_of = |reference: &Reference| {
             let baseline = self.baseline(reference).ok().flatten();
-            keys(losses(self.subject, file, baseline.as_slice(), self.disk))
+            let lost = keys(losses(self.subject, file, baseline.as_slice(), self.disk));
+            // Losses that the settings allow would pile up for ever.
+            let is_allowed = || loss_findings(self.subject, file, baseline.as_slice(), self.disk).is_empty();
+            if lost.is_empty() || is_allowed() { BTreeSet::new() } else { lost }
         };
         match id {
             // If its workflow deletes or archives it, the next file of this name starts afresh.
@@ -167,136 +183,13 @@ impl<'a> Ledger<'a> {
     pub fn baseline(&self, reference: &Reference) -> Result<Option<Baseline>, StoreError> {
         let Some(kept) = self.shelf.version(&reference.version)? else { return Ok(None) };
         let file = self.disk.parse(&self.subject.path, &kept.bytes, self.subject.format.dialect());
-        let version = file.document().map(|document| Version { document: document.clone(), origin: kept.id.origin() });
+        let version = file.document().map(|document| {
+            let mended = (!document.faults().is_empty()).then(|| repair(document)).flatten();
+            Version {
+                document: mended.map_or_else(|| document.clone(), |repair| repair.mended),
+                origin: kept.id.origin(),
+            }
+        });
         Ok(version.map(|version| Baseline { version, counted: reference.counted.clone() }))
-    }
-
-    fn repository(&self) -> Option<Repository> {
-        self.disk.repository(self.subject.path.parent()?)
-    }
-
-    fn position(&self) -> Option<Position> {
-        Some(self.repository()?.position())
-    }
-
-    /// Brings `record` up to date with the commits, checkouts and merges since it was saved.
-    pub fn follow_git(&self, record: &mut Record) {
-        let repository = self.repository();
-        let now = repository.as_ref().map(Repository::position);
-        let then = std::mem::replace(&mut record.position, now.clone());
-        let Some((repository, now)) = repository.zip(now) else { return };
-        if then.as_ref().is_some_and(|then| then.root != now.root && !Path::new(&then.root).exists()) {
-            // A worktree or a clone inside this repository was removed as a whole.
-            return record.references.clear();
-        }
-        if now.commit.is_none()
-            && then.as_ref().is_some_and(|then| then.commit.is_some())
-            && !self.subject.path.exists()
-        {
-            // A switch to a branch that has no commit yet.
-            return record.references.clear();
-        }
-        let incoming = self.disk.incoming(&repository);
-        let was_incoming =
-            std::mem::replace(&mut record.incoming, incoming.iter().map(|step| step.to.clone()).collect());
-        // A merge that is given up takes away what it had brought.
-        let given_up = was_incoming.into_iter().filter(|commit| !record.incoming.contains(commit));
-        let set_aside = given_up
-            .chain(repository.stashed(then.as_ref(), &now))
-            .filter_map(|from| Some(Move { from: Some(from), to: now.commit.clone()?, cause: Cause::Checkout }));
-        let set_aside: Vec<Move> = set_aside.collect();
-        let mut has_committed = false;
-        for step in repository.moves(then.as_ref(), &now).iter().chain(&set_aside).chain(&*incoming) {
-            let Some(effect) = Effect::of(step, self.subject, &repository, self.disk) else { continue };
-            record.is_behind_git |= step.cause != Cause::Reset;
-            match (step.cause, effect.removed(self.subject)) {
-                // What was committed a moment ago is so no longer.
-                (Cause::Reset, _) if has_committed => record.references.append(&mut record.committed),
-                (Cause::Reset, _) => {}
-                (Cause::Checkout, Some(removed)) => record.excuse(&removed),
-                // Under a filter, what git holds cannot be read, and a guess could be a false alarm.
-                (Cause::Checkout, None) => record.references.clear(),
-                (Cause::Commit | Cause::Unknown, removed) => {
-                    if !std::mem::replace(&mut has_committed, true) {
-                        record.committed.clear();
-                    }
-                    record.committed.append(&mut record.references);
-                    record.accepted.clear();
-                    match removed {
-                        _ if step.cause == Cause::Commit => {}
-                        Some(removed) => record.excuse(&removed),
-                        None => record.committed.clear(),
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// For a file that is gone and that no format claims any more: whether it is kept, and no checkout took it away.
-pub fn is_lost_unclaimed(path: &Path, disk: &Disk) -> bool {
-    let head = disk.repository(&path.with_file_name("")).map(|repository| repository.position());
-    let (repository, record) =
-        (disk.repository(&path.with_file_name("")), Store::open().ok().and_then(|store| store.find(path)));
-    record.is_some_and(|(_, record)| {
-        let is_checked_out = repository.zip(head).is_some_and(|(repository, now)| {
-            record.position.as_ref().is_some_and(|then| then.root != now.root)
-                || repository.moves(record.position.as_ref(), &now).iter().any(|step| step.cause == Cause::Checkout)
-        });
-        record.last_good.is_some() && !is_checked_out
-    })
-}
-
-/// The keys of what the other side of an unfinished merge has committed the removal of.
-pub fn removed_by_incoming(subject: &Subject, disk: &Disk) -> BTreeSet<String> {
-    let Some(repository) = disk.repository(&subject.path.with_file_name("")) else { return BTreeSet::new() };
-    let incoming = disk.incoming(&repository);
-    incoming
-        .iter()
-        .filter_map(|step| Effect::of(step, subject, &repository, disk)?.removed(subject))
-        .flatten()
-        .collect()
-}
-
-/// A file before and after a move of `HEAD`.
-struct Effect {
-    before: File,
-    after: File,
-}
-
-impl Effect {
-    /// None if the move leaves the file as it was, or git does not say.
-    fn of(step: &Move, subject: &Subject, repository: &Repository, disk: &Disk) -> Option<Self> {
-        let (path, dialect) = (&subject.path, subject.format.dialect());
-        let effect = disk.ask_git(repository, |git| {
-            let after = git.file_id(&step.to, path)?;
-            let before = match step.from.as_ref().map(|commit| git.file_id(commit, path)) {
-                // This is another repository in the old one's place.
-                Some(Err(GitError::ContentMissing)) => {
-                    let unknown = File::Unreadable("".into());
-                    return Ok(Some(Self { before: unknown.clone(), after: unknown }));
-                }
-                before => before.transpose()?.flatten(),
-            };
-            if before == after {
-                return Ok(None);
-            }
-            let mut file = |id: Option<String>| {
-                id.map_or(Ok(File::Missing), |id| git.blob(&id).map(|bytes| File::from_bytes(&bytes, dialect)))
-            };
-            Ok(Some(Self { before: file(before)?, after: file(after)? }))
-        });
-        effect.ok()?
-    }
-
-    /// The keys of what the move took away. None if that cannot be told.
-    fn removed(&self, subject: &Subject) -> Option<BTreeSet<String>> {
-        if matches!(self.before, File::Missing) {
-            return Some(BTreeSet::new());
-        }
-        let document =
-            self.before.document().filter(|document| document.sound_root().is_some_and(|root| root.is_container()))?;
-        let before = [Baseline::whole(Version { document: document.clone(), origin: String::new() })];
-        Some(keys_with_file(losses(subject, &self.after, &before, &Memory::default()), &self.after))
     }
 }
