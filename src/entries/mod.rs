@@ -4,6 +4,7 @@
 mod declaration;
 mod dependencies;
 pub mod diff;
+mod entry;
 mod index;
 mod intact;
 mod kept;
@@ -21,7 +22,8 @@ mod tests;
 
 pub use declaration::{Declaration, FileScope, Kind};
 pub use dependencies::{Dependency, circles};
-pub use index::{Entry, Index, List};
+pub use entry::{Entry, List};
+pub use index::Index;
 pub use intact::is_intact;
 pub use kept::Kept;
 pub use keys::{Condition, Count, Level, MergeFields, Notes, Source};

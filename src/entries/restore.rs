@@ -98,9 +98,16 @@ impl<'i> Pairing<'i> {
 
     fn insert(&self, document: &Document, list: List<'i>, lost: &HashSet<usize>) -> Option<Vec<TextEdit>> {
         let first = list.entries().next()?;
+        if first.kind().at.is_root() {
+            // The fields come back into a file that has none, and the rest of its text stays.
+            let root = document.root().filter(|root| root.is_object() && root.count() == 0)?;
+            let members: Vec<_> =
+                first.place().entries().map(|member| NewEntry::copy_of(first.document(), member)).collect();
+            return Some(vec![edit::append(document, root, &members)?]);
+        }
         if first.is_root() {
             // A root that stood for a named list comes back under that name.
-            let root = document.root().filter(|root| root.is_object() && first.is_flat() && !self.new.is_empty())?;
+            let root = document.root().filter(|root| root.is_object() && !self.new.is_empty())?;
             let member = NewEntry::member(first.id()?, Fragment::copy_of(first.document(), first.place()));
             return Some(vec![edit::insert(document, root, None, &[member])?]);
         }

@@ -175,3 +175,45 @@ fn an_unknown_syntax_or_parent_is_a_mistake_in_the_configuration() {
         planned(&settings, &plan()).cli("check").exits(2).says(message);
     }
 }
+
+/// Has an agent's step write `plan`, so that it is kept.
+fn step(project: &Project, plan: &Value) {
+    project.before_write(PLAN, project.read(PLAN));
+    project.write_json(PLAN, plan).hook("PostToolUse", json!({"file_path": project.path(PLAN)}));
+}
+
+fn jobs(titled: &[(&str, &str)]) -> Value {
+    json!({"jobs": titled.iter().map(|(id, title)| json!({"id": id, "title": title})).collect::<Value>()})
+}
+
+#[test]
+fn what_several_versions_had_is_reported_once_and_all_comes_back() {
+    let (a, b, c, d) = (("a", "Draw the map"), ("b", "Print it"), ("c", "Fold it"), ("d", "Post it"));
+    let project = planned(JOBS, &jobs(&[a, b]));
+    [jobs(&[a, b, c]), jobs(&[a, b]), jobs(&[a, d])].iter().for_each(|plan| step(&project, plan));
+    let messages = project.findings(&[]).iter().map(|finding| text(&finding["message"])).collect::<String>();
+    assert_eq!(["'a'", "'b'", "'c'"].map(|id| messages.matches(id).count()), [0, 1, 1], "{messages}");
+    project.cli("restore plan.json --lost").exits(0);
+    assert_eq!(project.read_json(PLAN), jobs(&[a, b, c, d]));
+    assert_eq!(project.codes(), NONE);
+}
+
+#[test]
+fn an_entry_that_was_renamed_in_the_last_kept_version_is_judged_by_that_name() {
+    let project = planned(JOBS, &jobs(&[("a", "Draw the map")]));
+    step(&project, &jobs(&[("map", "Draw the map")]));
+    assert_eq!(project.write_json(PLAN, &jobs(&[("map", "Survey the coast")])).codes(), NONE);
+    assert!(text(&project.write_json(PLAN, &jobs(&[])).only_finding()["message"]).ends_with(": 'map'"));
+}
+
+#[test]
+fn front_matter_that_was_dropped_comes_back_above_the_newer_body() {
+    let project = Project::new();
+    project
+        .write("stateward.toml", CARDS.replace(".json", ".md"))
+        .write("cards/a.md", "---\nid: a\n---\nOld\n")
+        .commit();
+    assert_eq!(project.write("cards/a.md", "New\n").codes(), ["entries-lost"]);
+    project.cli("restore cards/a.md --lost").exits(0);
+    assert_eq!(project.read("cards/a.md"), "---\nid: a\n---\nNew\n");
+}

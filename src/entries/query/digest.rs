@@ -13,11 +13,6 @@ impl Paths {
         self.0.iter().fold(0, |sum, steps| mix((sum, digest(steps, from))))
     }
 
-    /// False if no match has the id or text `wanted`. Cheaper than selecting.
-    pub fn may_select(&self, from: Place, wanted: &str) -> bool {
-        self.id_hashes(from).contains(&mix(wanted))
-    }
-
     /// A hash of each match's id. Cheaper than selecting, because whole runs of them are remembered.
     pub fn id_hashes(&self, from: Place) -> Vec<u64> {
         let mut hashes = Vec::new();
@@ -27,7 +22,7 @@ impl Paths {
 }
 
 /// The run of a container that is long enough to be worth remembering results on.
-fn long_run(container: Place<'_>) -> Option<&Run> {
+pub(super) fn long_run(container: Place<'_>) -> Option<&Run> {
     container.run().map(|(_, run)| run).filter(|run| !run.is_leaf() && !container.has_duplicate_keys())
 }
 

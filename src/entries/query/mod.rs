@@ -3,6 +3,7 @@
 mod digest;
 mod lists;
 mod parse;
+mod search;
 mod slips;
 
 pub(super) use lists::Found;
@@ -228,6 +229,17 @@ mod tests {
             let ours: Vec<_> = Paths::of(&[query]).select(root).places.iter().map(|place| place.to_json()).collect();
             let theirs: Vec<_> = JsonPath::parse(query).unwrap().query(&root.to_json()).into_iter().cloned().collect();
             assert_eq!(ours, theirs, "{query}");
+        }
+    }
+
+    #[test]
+    fn a_search_finds_the_same_the_second_time() {
+        let numbers: serde_json::Value = (0..100).map(|number| serde_json::json!({"n": number})).collect();
+        let (document, query) = (Document::json(&numbers.to_string()), Paths::of(&["$[*].n"]));
+        for _ in 0..2 {
+            let found =
+                query.search(document.root().unwrap(), "forties", |n| n.as_integer().is_some_and(|n| n % 40 == 1));
+            assert_eq!(found.iter().map(|place| document.slice(place.span())).collect::<Vec<_>>(), ["1", "41", "81"]);
         }
     }
 

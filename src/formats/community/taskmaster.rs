@@ -1,63 +1,39 @@
-//! Task Master's dotted ids: `"3.2"` is subtask 2 of task 3.
+//! Two values that Task Master takes and then misreads. Its tags and dotted ids are declared.
 
 use std::sync::LazyLock;
 
 use crate::edit;
+use crate::entries::Paths;
 use crate::finding::{Code, Finding, Fix, Safety};
 use crate::formats::Behaviour;
-use crate::rules::{Check, Paths, Remembered};
+use crate::rules::Check;
 use crate::syntax::Place;
 use crate::text::quoted;
 
-static LISTS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$.tasks", "$.*.tasks"]));
+static STATUSES: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$.tasks[:].status", "$.*.tasks[:].status"]));
+static SUBTASK_IDS: LazyLock<Paths> =
+    LazyLock::new(|| Paths::of(&["$.tasks[:].subtasks[:].id", "$.*.tasks[:].subtasks[:].id"]));
 
 pub(super) struct TaskMaster;
 
 impl Behaviour for TaskMaster {
-    fn check(&self, file: &Check, findings: &mut Vec<Finding>) {
-        check(file, findings)
+    fn check(&self, check: &Check, findings: &mut Vec<Finding>) {
+        let is_completed = |status: Place| status.as_str() == Some("completed");
+        findings.extend(STATUSES.search(check.root, "completed", is_completed).into_iter().map(completed));
+        let is_fraction = |id: Place| id.as_str().is_none() && id.as_id().is_some_and(|text| text.contains('.'));
+        findings.extend(SUBTASK_IDS.search(check.root, "fraction", is_fraction).into_iter().map(fraction));
     }
 }
 
-fn check(check: &Check, findings: &mut Vec<Finding>) {
-    static SUBTASK_IDS: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$[:].subtasks[:].id"]).within(&LISTS));
-    static STATUSES: LazyLock<Paths> = LazyLock::new(|| Paths::of(&["$[:].status"]).within(&LISTS));
-    static FRACTIONS: Remembered = Remembered::new();
-    static COMPLETED: Remembered = Remembered::new();
-
-    let root = check.root;
-    findings.extend(FRACTIONS.get(SUBTASK_IDS.digest(root), root, || {
-        SUBTASK_IDS.select(root).places.into_iter().filter_map(fraction).collect()
-    }));
-    findings.extend(COMPLETED.get(STATUSES.digest(root), root, || {
-        if !STATUSES.may_select(root, "completed") {
-            return Vec::new();
-        }
-        let completed = STATUSES.select(root).places.into_iter().filter(|status| status.as_str() == Some("completed"));
-        let finding = |status: Place| {
-            Finding::warning(
-                Code::INVALID_VALUE,
-                status.mark(),
-                "Part of Task Master rejects the status 'completed'; it calls that 'done'",
-            )
-        };
-        completed
-            .map(|status| {
-                finding(status).fixed_by(|site| {
-                    [Fix::edit(
-                        Safety::Safe,
-                        "Change to \"done\"",
-                        edit::set(site.document, site.place, serde_json::json!("done")),
-                    )]
-                })
-            })
-            .collect()
-    }));
+fn completed(status: Place) -> Finding {
+    let message = "Part of Task Master rejects the status 'completed'; it calls that 'done'";
+    Finding::warning(Code::INVALID_VALUE, status.mark(), message).fixed_by(|site| {
+        Fix::edit(Safety::Safe, "Change to \"done\"", edit::set(site.document, site.place, serde_json::json!("done")))
+    })
 }
 
-fn fraction(id: Place) -> Option<Finding> {
-    let (_, own) = id.as_id().filter(|_| id.as_f64().is_some())?.rsplit_once('.')?;
-    let message =
-        format!("A subtask's id should be a whole number, {}; as a fraction, 3.1 and 3.10 are the same", quoted(own));
-    Some(Finding::warning(Code::INVALID_VALUE, id.mark(), message))
+fn fraction(id: Place) -> Finding {
+    let own = quoted(id.as_id().and_then(|text| text.rsplit('.').next()).unwrap_or_default());
+    let message = format!("A subtask's id should be a whole number, {own}; as a fraction, 3.1 and 3.10 are the same");
+    Finding::warning(Code::INVALID_VALUE, id.mark(), message)
 }
