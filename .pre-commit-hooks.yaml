@@ -1,16 +1,19 @@
-# `--` keeps a file whose name starts with a dash from being read as a flag.
+# pre-commit passes no deleted file to a hook, and skips the hook if a commit only deletes. So these always run, on
+# the whole project. `verbose` shows warnings, such as lost entries, when they do not fail the hook.
 - id: stateward
   name: stateward check
-  description: Check the JSON files of coding-agent workflows.
+  description: Check the state files of coding-agent workflows, with the stateward on the PATH.
   entry: stateward check
-  args: [--]
-  language: rust
-  files: (\.json|(^|/)stateward\.toml)$
+  language: system
+  always_run: true
+  pass_filenames: false
+  verbose: true
 
 - id: stateward-fix
   name: stateward fix
-  description: Apply the safe fixes to the JSON files of coding-agent workflows, and check them.
+  description: Apply the safe fixes to the state files of coding-agent workflows, and check them.
   entry: stateward fix
-  args: [--]
-  language: rust
-  files: (\.json|(^|/)stateward\.toml)$
+  language: system
+  always_run: true
+  pass_filenames: false
+  verbose: true

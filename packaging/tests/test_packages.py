@@ -1,0 +1,194 @@
+"""Installs each package from the folder $STATEWARD_PACKAGES, as a user would, and uses it. For Linux."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+from scratch import PRD, REPOSITORY, Scratch, stories
+
+PACKAGES = Path(os.environ["STATEWARD_PACKAGES"]).resolve()
+VERSION = tomllib.loads((REPOSITORY / "Cargo.toml").read_text())["package"]["version"]
+SOUND = stories(False, False)
+TRAILING_COMMA = SOUND.replace("\n]", ",\n]")
+
+
+def package(suffix: str) -> Path:
+    (file,) = PACKAGES.glob(f"stateward-{VERSION}-*{suffix}")
+    return file
+
+
+class Installed(Scratch):
+    def assert_works(self, *stateward: str | Path) -> None:
+        self.assertIsNone(shutil.which("rustc", path=self.environment["PATH"]))
+        self.assertEqual(self.call(*stateward, "--version"), f"stateward {VERSION}\n")
+        self.write(TRAILING_COMMA)
+        self.assertIn("Trailing comma", self.call(*stateward, "check", status=1))
+        self.assertEqual(self.diagnosed_by(*stateward), ["syntax"])
+        self.call(*stateward, "fix")
+        self.assertEqual(self.read(), SOUND)
+        self.assertIn(PRD, self.call(*stateward, "hook", stdin=self.breaking_write(), status=2))
+
+        self.call(*stateward, "setup", "claude", "git")
+        self.call(*stateward, "setup", "--check")
+        self.put_script_on_path("node", "exit 99")
+        self.assert_hook_blocks()
+        self.assert_git_merges()
+
+    def breaking_write(self) -> str:
+        write = {"file_path": str(self.project / PRD), "content": SOUND[:-20]}
+        event = {"hook_event_name": "PreToolUse", "cwd": str(self.project), "tool_name": "Write", "tool_input": write}
+        return json.dumps(event)
+
+    def assert_hook_blocks(self) -> None:
+        settings = json.loads((self.project / ".claude/settings.json").read_text())
+        command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        self.environment["CLAUDE_PROJECT_DIR"] = str(self.project)
+        self.assertIn(PRD, self.call("sh", "-c", command, stdin=self.breaking_write(), status=2))
+
+    def assert_git_merges(self) -> None:
+        """The two changes are on neighbouring lines, where git alone sees a conflict."""
+        self.commit(SOUND)
+        self.git("switch", "--create", "side")
+        self.commit(stories(True, False))
+        self.git("switch", "main")
+        self.commit(stories(False, True))
+        self.git("merge", "--no-edit", "side")
+        self.assertEqual(self.read(), stories(True, True))
+
+    def diagnosed_by(self, *stateward: str | Path) -> list[str]:
+        """The codes that the language server gives for the list."""
+        pipe, uri = subprocess.PIPE, (self.project / PRD).as_uri()
+        command = [*stateward, "server"]
+        with subprocess.Popen(command, cwd=self.project, env=self.environment, stdin=pipe, stdout=pipe) as server:
+
+            def send(message: dict) -> None:
+                body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+                server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+                server.stdin.flush()
+
+            def ask(method: str, parameters: dict) -> dict:
+                send({"id": method, "method": method, "params": parameters})
+                while True:
+                    length = int(server.stdout.readline().split(b":")[1])
+                    server.stdout.readline()
+                    if (message := json.loads(server.stdout.read(length))).get("id") == method:
+                        return message["result"]
+
+            ask("initialize", {"rootUri": self.project.as_uri(), "capabilities": {"textDocument": {"diagnostic": {}}}})
+            send({"method": "initialized", "params": {}})
+            document = {"uri": uri, "languageId": "json", "version": 1, "text": self.read()}
+            send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+            return [item["code"] for item in ask("textDocument/diagnostic", {"textDocument": {"uri": uri}})["items"]]
+
+    def test_npm_for_the_user(self) -> None:
+        self.install_from_npm(PACKAGES, "--global", "--prefix", self.home / "npm")
+        self.put_on_path(self.home / "npm/bin")
+        self.assert_works("stateward")
+
+    def test_npm_in_the_project(self) -> None:
+        (self.project / "package.json").write_text("{}")
+        self.install_from_npm(PACKAGES, "--save-dev")
+        self.assert_works("npx", "--no-install", "stateward")
+        # A colleague who installed the project's dependencies, but never ran `setup`.
+        shutil.rmtree(self.home / ".local/libexec")
+        self.assert_hook_blocks()
+
+    def test_npm_names_a_missing_platform_package(self) -> None:
+        launcher = PACKAGES / f"stateward-{VERSION}.tgz"
+        self.call("npm", "install", "--offline", "--global", "--prefix", self.home, launcher)
+        self.assertIn("is not installed", self.call(self.home / "bin/stateward", "check", status=127))
+
+    def test_wheel(self) -> None:
+        self.call(sys.executable, "-m", "venv", self.home / "venv")
+        self.call(self.home / "venv/bin/pip", "install", "--no-index", package(".whl"))
+        self.assert_works(self.home / "venv/bin/stateward")
+
+    def test_archive(self) -> None:
+        subprocess.run(["sha256sum", "--check", "--quiet", "SHA256SUMS"], cwd=PACKAGES, check=True)
+        self.call("tar", "-xzf", package(".tar.gz"), "-C", self.home)
+        headers = self.call("readelf", "--program-headers", "--dynamic", self.home / "stateward")
+        self.assertNotRegex(headers, "INTERP|NEEDED", "the program needs a shared library")
+        self.put_on_path(self.home)
+        self.assert_works("stateward")
+
+    def test_extension(self) -> None:
+        self.call("tar", "-xzf", package(".tar.gz"), "-C", self.home)
+        with zipfile.ZipFile(package(".vsix")) as extension:
+            self.assertEqual(json.loads(extension.read("extension/package.json"))["version"], VERSION)
+            self.assertTrue(extension.read("extension/bin/stateward") == (self.home / "stateward").read_bytes())
+
+
+class InUsersCi(Scratch):
+    """The action's two scripts, with the variables that GitHub would set, and the real pre-commit."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.summary = self.top / "summary"
+        self.environment |= {
+            "GITHUB_ACTION_PATH": str(REPOSITORY),
+            "GITHUB_OUTPUT": str(self.top / "output"),
+            "GITHUB_STEP_SUMMARY": str(self.summary),
+            "GITHUB_EVENT_NAME": "pull_request",
+            "RUNNER_OS": "Linux",
+            "RUNNER_ARCH": {"x86_64": "X64", "aarch64": "ARM64"}[os.uname().machine],
+            "RUNNER_TEMP": str(self.top),
+            "DOWNLOAD_URL": PACKAGES.as_uri(),
+            "SINCE": "",
+            "STRICT": "true",
+            "BEFORE_PUSH": "",
+        }
+        self.step("install")
+        self.environment["STATEWARD"] = (self.top / "output").read_text().strip().removeprefix("binary=")
+        self.commit(SOUND)
+
+    def step(self, name: str, status: int = 0) -> str:
+        return self.call("bash", REPOSITORY / f"packaging/action/{name}.sh", status=status)
+
+    def test_action_annotates_a_loss_and_sums_it_up(self) -> None:
+        self.commit(stories(True))
+        self.assertIn("::warning title=stateward (entries-lost),file=prd.json", self.step("check", status=1))
+        self.assertIn("Water", self.summary.read_text())
+        self.environment["STRICT"] = "false"
+        self.step("check")
+
+    def test_action_compares_a_push_with_what_came_before(self) -> None:
+        before = self.git("rev-parse", "HEAD")
+        self.commit(stories(False))
+        self.commit(stories(True))
+        self.environment |= {"GITHUB_EVENT_NAME": "push", "BEFORE_PUSH": before}
+        self.assertIn("entries-lost", self.step("check", status=1))
+        self.environment["BEFORE_PUSH"] = "0" * 40
+        self.assertIn("lost entries are not looked for", self.step("check"))
+
+    def test_action_refuses_a_changed_archive(self) -> None:
+        mirror = shutil.copytree(PACKAGES, self.top / "mirror")
+        (mirror / package(".tar.gz").name).write_text("something else")
+        self.environment["DOWNLOAD_URL"] = mirror.as_uri()
+        self.assertIn("does not match its checksum", self.step("install", status=2))
+
+    def test_pre_commit_reports_a_deleted_file(self) -> None:
+        hooks = self.top / "hooks"
+        self.git("init", str(hooks))
+        shutil.copy(REPOSITORY / ".pre-commit-hooks.yaml", hooks)
+        self.git("-C", str(hooks), "add", ".")
+        self.git("-C", str(hooks), "commit", "--message=Save")
+        repository = {"repo": str(hooks), "rev": self.git("-C", str(hooks), "rev-parse", "HEAD")}
+
+        def use(hook: dict) -> None:
+            config = {"repos": [repository | {"hooks": [hook]}]}
+            (self.project / ".pre-commit-config.yaml").write_text(json.dumps(config))
+            self.git("add", ".pre-commit-config.yaml")
+
+        self.put_on_path(Path(self.environment["STATEWARD"]).parent)
+        self.call("pre-commit", "install")
+        use({"id": "stateward", "args": ["--strict"]})
+        self.git("commit", "--message=Check each commit")
+        self.git("rm", PRD)
+        self.assertIn("entries-lost", self.call("git", "commit", "--message=Delete", status=1))
+        use({"id": "stateward"})
+        self.assertIn("entries-lost", self.git("commit", "--message=Delete"))
