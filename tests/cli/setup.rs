@@ -222,6 +222,23 @@ mod in_a_shell {
     }
 
     #[test]
+    fn check_tries_what_is_in_place() {
+        let project = Project::new();
+        project.commit();
+        project.cli("setup claude codex gemini git").exits(0);
+        project.cli("setup --check").exits(0).says("git: in place, and passed a trial").says("approve each");
+
+        // The first that the hook finds is a program that stops nothing.
+        path_with(&project, Some("exit 0"));
+        std::fs::create_dir_all(project.path("node_modules/.bin")).unwrap();
+        symlink(project.home.join("bin/stateward"), project.path("node_modules/.bin/stateward-native")).unwrap();
+        project.cli("setup --check codex").exits(1).complains("did not stop a breaking write");
+
+        project.edit(CLAUDE, |settings| settings["disableAllHooks"] = true.into());
+        project.cli("setup --check claude").exits(1).complains("disableAllHooks");
+    }
+
+    #[test]
     fn a_link_out_of_the_project_is_not_followed() {
         let (project, elsewhere) = (Project::new(), Project::new());
         symlink(&elsewhere.root, project.path(".claude")).unwrap();
