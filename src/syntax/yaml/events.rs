@@ -17,8 +17,8 @@ use crate::text::Span;
 pub(super) struct Reader<'a> {
     pub yaml: &'a Yaml,
     pub anchors: Anchors,
-    /// Whether a part that the parser refuses was read without a fault.
-    pub has_excused: bool,
+    /// How many values that the parser refuses were read without a fault.
+    pub excused: usize,
 }
 
 /// Why a text has no tree.
@@ -35,7 +35,7 @@ pub(super) struct Refusal {
 
 impl<'a> Reader<'a> {
     pub fn new(yaml: &'a Yaml, length: usize) -> Self {
-        Self { yaml, anchors: Anchors::for_text(length), has_excused: false }
+        Self { yaml, anchors: Anchors::for_text(length), excused: 0 }
     }
 
     /// The root of `text`, which lies inside `depth` containers. The plain scalars that start at the sorted

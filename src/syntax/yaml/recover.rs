@@ -80,12 +80,14 @@ impl<'r> Recovery<'r, '_> {
             .value()
             .0
             .map_or(lines.get(1).is_some_and(|next| next.is_entry()), |value| head.is_item() && value.is_entry());
-        if !(is_long && is_nested)
-            && let Ok(entries) = self.parse(lines, level, &[])?
-        {
-            into.extend(entries);
-            return Ok(());
-        }
+        let refusal = match (!(is_long && is_nested)).then(|| self.parse(lines, level, &[])).transpose()? {
+            Some(Ok(entries)) => {
+                into.extend(entries);
+                return Ok(());
+            }
+            refused => refused.and_then(Result::err),
+        };
+        let (first, excused) = (into.len(), self.reader.excused);
         let is_entry = if level.is_mapping { head.is_member() } else { head.is_item() };
         let length = if is_entry { first_stray(lines, is_nested) } else { 0 };
         let (own, strays) = lines.split_at_mut(length);
@@ -96,6 +98,12 @@ impl<'r> Recovery<'r, '_> {
             let parsed = if strays[0].column == head.column { self.parse(strays, level, &[])?.ok() } else { None };
             into.extend(parsed.unwrap_or_else(|| vec![stray(strays)]));
         }
+        // Each part may be valid although they are not together.
+        if let Some(refusal) =
+            refusal.filter(|_| self.reader.excused == excused && !into[first..].iter().any(has_fault))
+        {
+            into[first].faults.push(refusal.fault(self.text, Span::new(head.start, lines[lines.len() - 1].span().end)));
+        }
         Ok(())
     }
 
@@ -104,6 +112,11 @@ impl<'r> Recovery<'r, '_> {
         let (inline, anchor) = head.value();
         let Some(mut entry) = self.head(head, level)? else { return Ok(vec![stray(lines)]) };
         let (indicator, depth) = (head.indicator(), level.depth + 1);
+        // Only a sequence may start in the column of its key.
+        let is_outside = |next: &&Line| next.column < head.column + usize::from(!(level.is_mapping && next.is_item()));
+        if let Some(next) = lines.get(1).filter(|next| inline.is_none() && is_outside(next)) {
+            entry.faults.push(Fault::described(next.span(), MISALIGNED, "", false, []));
+        }
         let block = match inline {
             None => self.block(&mut lines[1..], indicator, depth)?,
             Some(_) if level.is_mapping => None,
@@ -150,7 +163,7 @@ impl<'r> Recovery<'r, '_> {
         let value = &self.text[span.start..span.end];
         let known = values::aliases(value).into_iter().filter(|(_, name)| self.reader.anchors.has(name));
         let aliases: Vec<usize> = known.map(|(at, _)| span.start + at).collect();
-        self.reader.has_excused |= !aliases.is_empty();
+        self.reader.excused += aliases.len();
         let refusal = match self.parse(lines, level, &aliases)? {
             Ok(entries) => return Ok(Ok(entries)),
             Err(refusal) => refusal,
@@ -182,7 +195,7 @@ impl<'r> Recovery<'r, '_> {
         if !is_excused && !fault.certain {
             return Ok(Err(fault));
         }
-        self.reader.has_excused |= is_excused;
+        self.reader.excused += usize::from(is_excused);
         let mut entries: Vec<BuiltEntry> = root.place().all_entries().map(BuiltEntry::of).collect();
         entries[0].faults.extend((!is_excused).then_some(fault));
         Ok(Ok(entries))
@@ -232,6 +245,12 @@ impl Refusal {
         let reason = crate::text::printable(&self.reason);
         Fault::described(span, format!("This is not valid YAML: {reason}"), "", false, [])
     }
+}
+
+pub(super) fn has_fault(entry: &BuiltEntry) -> bool {
+    let mut faults = entry.faults.clone();
+    entry.value.place().collect_faults(&mut faults);
+    !faults.is_empty()
 }
 
 /// Whether `lines` are a mapping or a sequence, by the first entry in their column. None if they are neither.

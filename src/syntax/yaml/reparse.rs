@@ -6,7 +6,7 @@
 use super::Yaml;
 use super::events::Reader;
 use super::lines::{self, Line};
-use super::recover::{Level, Recovery};
+use super::recover::{Level, Recovery, has_fault};
 use super::source::{column, is_block, line_at};
 use super::whole::reaches_far;
 use crate::syntax::build::placed;
@@ -118,7 +118,7 @@ impl Reparse<'_> {
             }
             Err(_) => {
                 let (entries, is_aligned) = recovery.entries(&mut lines, level).ok()?;
-                let has_fault = |entry: &BuiltEntry| !entry.faults.is_empty() || !entry.value.place().is_sound();
+
                 (is_aligned && entries.iter().any(has_fault)).then_some(entries)?
             }
         };

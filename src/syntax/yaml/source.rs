@@ -80,7 +80,9 @@ pub(super) fn comments_above(document: &Document, entry: Place) -> Vec<Span> {
 /// The container that `place` is an entry of.
 pub(super) fn parent<'a>(document: &'a Document, place: Place) -> Option<Place<'a>> {
     let trail = document.trail(place.entry_span().start);
-    let is_own = |other: &Place| other.span() == place.span() && other.entry_span() == place.entry_span();
+    // A sequence at the root can have the span of its only item.
+    let identity = |place: Place| (place.span(), place.entry_span(), place.mark());
+    let is_own = |other: &Place| identity(*other) == identity(place);
     trail.get(trail.iter().rposition(is_own)?.checked_sub(1)?).copied()
 }
 

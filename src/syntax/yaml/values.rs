@@ -31,9 +31,8 @@ pub(super) fn diagnose(value: &str) -> Option<(Fault, Cause)> {
             Some(end) if is_trivia(&value[end..]) => {
                 inside(value).or_else(|| is_one_line.then(|| plain(value, false))?)
             }
-            // Only punctuation after the bracket is more likely a slip in a collection than text.
-            Some(end) => is_one_line
-                .then(|| plain(value, value[end..].contains(char::is_alphanumeric) || value[end..].starts_with('/')))?,
+            // A comma or another bracket after it is more likely a slip in a collection than text.
+            Some(end) => is_one_line.then(|| plain(value, !value[end..].trim_start().starts_with([',', ']', '}'])))?,
             None => Some((unclosed_bracket(value), Cause::Other)),
         },
         '|' | '>' if without_comment(&value[1..line_end(value, 0)]).chars().all(|c| "+-123456789".contains(c)) => None,

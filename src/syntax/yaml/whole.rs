@@ -72,12 +72,12 @@ fn by_entries(yaml: &Yaml, text: &str, refusal: &Refusal) -> Reading<Whole> {
     start += usize::from(lines.get(start).is_some_and(|line| line.column == 0 && without_comment(line.text) == "---"));
     let is_marker = |line: &Line| line.column == 0 && is_document_marker(line.text);
     let end = lines[start..].iter().position(is_marker).map_or(lines.len(), |marker| start + marker);
-    let outer_faults = second_document(&lines[end..]).filter(|_| start < end).into_iter().collect();
+    let outer_faults = second_document(text, &lines[end..]).filter(|_| start < end).into_iter().collect();
 
     let mut reader = Reader::new(yaml, text.len());
     let root = Recovery { reader: &mut reader, text, is_part: false }.block(&mut lines[start..end], None, 0)?;
     let mut whole = Whole { root, outer_faults, has_anchors: reader.anchors.are_used() };
-    if whole.root.is_none() || !reader.has_excused && whole.faults().is_empty() {
+    if whole.root.is_none() || reader.excused == 0 && whole.faults().is_empty() {
         whole.outer_faults = vec![refusal.fault(text, Span::new(0, text.trim_end_matches(WHITE_SPACE).len()))];
     }
     Ok(whole)
@@ -88,13 +88,13 @@ fn is_document_marker(line: &str) -> bool {
 }
 
 /// The fault of the lines from the end of the first document on, unless they only mark that end.
-fn second_document(lines: &[Line]) -> Option<Fault> {
+fn second_document(text: &str, lines: &[Line]) -> Option<Fault> {
     let first = lines.iter().find(|line| without_comment(line.text) != "...")?;
     Some(match lines {
         [only] if only.span().len() == 3 => {
             let message = "This line starts a second, empty document, and readers expect one";
-            let line = Span::new(only.start, only.span().end);
-            Fault::described(line, message, "Remove the '---'", true, [TextEdit::delete(line)])
+            let edit = TextEdit::delete(Span::new(only.start, next_line(text, only.start)));
+            Fault::described(only.span(), message, "Remove the '---'", true, [edit])
         }
         _ => Fault::described(first.span(), "A second document starts here, and readers expect one", "", false, []),
     })
