@@ -1,1 +1,55 @@
-//! yaml
+//! YAML and front matter, from outside.
+
+use crate::common::Project;
+
+const BACKLOG: &str = "backlog.yaml";
+const JOBS: &str = "# Ours.\njobs:\n  - id: a\n    state: done\n  # Urgent.\n  - id: 'b'\n    state: open  # später\n  - id: c\n    state: open\n";
+
+fn project() -> Project {
+    let project = Project::new();
+    let format = "[[format]]\nkind = \"backlog\"\nfiles = [\"backlog.*\"]\nschema = \"schema.json\"\n\n\
+        [[format.entries]]\nnoun = \"job\"\nat = \"$.jobs[*]\"\nid = \"id\"\n";
+    let job = r#"{"required": ["state"], "properties": {"state": {"enum": ["open", "done"]}}}"#;
+    project
+        .write("stateward.toml", format)
+        .write("schema.json", format!(r#"{{"properties": {{"jobs": {{"items": {job}}}}}}}"#));
+    project
+}
+
+#[test]
+fn a_syntax_error_hides_no_finding_however_the_file_is_saved() {
+    let text = "jobs:\n  - id: 日本\n    title: a: b\n    state:\n  - id: 日本\n";
+    for saved in [text.to_owned(), text.replace('\n', "\r\n"), text.trim_end().to_owned()] {
+        let findings = project().write(BACKLOG, saved).findings(&[]);
+        let found: Vec<String> = findings
+            .iter()
+            .map(|it| format!("{} {} {}", it["code"], it["line"], it["pointer"]).replace('"', ""))
+            .collect();
+        let expected = [
+            "syntax 3 /jobs/0/title",
+            "invalid-value 4 /jobs/0/state",
+            "missing-field 5 /jobs/1/state",
+            "duplicate-id 5 /jobs/1/id",
+        ];
+        assert_eq!(found, expected);
+    }
+}
+
+#[test]
+fn a_lost_entry_comes_back_with_its_comments() {
+    let project = project();
+    project.write(BACKLOG, JOBS).commit();
+    let without = JOBS.replace("  # Urgent.\n  - id: 'b'\n    state: open  # später\n", "");
+    assert_eq!(project.write(BACKLOG, without).codes(), ["entries-lost"]);
+    project.run(&["fix", "--unsafe"]);
+    assert_eq!(project.read(BACKLOG), JOBS);
+}
+
+#[test]
+fn a_fix_to_front_matter_leaves_the_body() {
+    let page = |yaml: &str| format!("---\n{yaml}---\n\nstate: not YAML: at all\n");
+    let project = project();
+    project.write("backlog.md", page(&format!("by: @ana\n{}", JOBS.replace("done", "Done"))));
+    project.run(&["fix"]);
+    assert_eq!(project.read("backlog.md"), page(&format!("by: \"@ana\"\n{JOBS}")));
+}

@@ -161,28 +161,34 @@ impl<'r> Recovery<'r, '_> {
         key: Option<&str>,
     ) -> Reading<Result<Vec<BuiltEntry>, Fault>> {
         let value = &self.text[span.start..span.end];
+        // An alias can have no anchor or tag of its own.
+        let has_property =
+            |at: usize| self.text[..at].split_whitespace().next_back().is_some_and(|word| word.starts_with(['&', '!']));
         let known = values::aliases(value).into_iter().filter(|(_, name)| self.reader.anchors.has(name));
-        let aliases: Vec<usize> = known.map(|(at, _)| span.start + at).collect();
+        let aliases: Vec<usize> = known.map(|(at, _)| span.start + at).filter(|&at| !has_property(at)).collect();
         self.reader.excused += aliases.len();
         let refusal = match self.parse(lines, level, &aliases)? {
             Ok(entries) => return Ok(Ok(entries)),
             Err(refusal) => refusal,
         };
+        // Common readers allow a closing bracket below its key. The parser does so only after a plain scalar.
+        let is_low_closer = |line: &&Line| line.is_closer() && line.column == lines[0].column;
+        let indents: Vec<_> =
+            lines.iter().filter(is_low_closer).map(|line| TextEdit::insert(line.start, " ")).collect();
+        if !indents.is_empty()
+            && let Some(entry) = self.mended(lines, level, indents.clone())?
+        {
+            self.reader.excused += 1;
+            return Ok(Ok(vec![entry]));
+        }
         let Some((fault, cause)) = values::diagnose(value) else { return Ok(Err(refusal.fault(self.text, span))) };
         let mut fault = fault.moved(|inner| inner.shifted(span.start));
         if fault.edits.is_empty() {
             return Ok(Err(fault));
         }
-        let (text, origin) = self.text_of(lines);
-        let mended = Mended::new(&text, origin, &fault.edits);
-        let root = match self.reader.parse(&mended.text, level.depth, &[]) {
-            Ok(Some(root)) if root.place().count() == 1 => mended.root(&root),
-            Err(Stop::Limit(limit)) => return Err(limit),
-            _ if cause == Cause::SurrogatePair => return Ok(Err(refusal.fault(self.text, span))),
-            _ => {
-                (fault.edits, fault.certain) = (Vec::new(), false);
-                return Ok(Err(fault));
-            }
+        let Some(mut entry) = self.mended(lines, level, [indents, fault.edits.clone()].concat())? else {
+            (fault.edits, fault.certain) = (Vec::new(), false);
+            return Ok(Err(if cause == Cause::SurrogatePair { refusal.fault(self.text, span) } else { fault }));
         };
         let yaml = self.reader.yaml;
         let top_key = key.filter(|_| level.depth == 0 && lines[0].span().end >= span.end);
@@ -196,9 +202,23 @@ impl<'r> Recovery<'r, '_> {
             return Ok(Err(fault));
         }
         self.reader.excused += usize::from(is_excused);
-        let mut entries: Vec<BuiltEntry> = root.place().all_entries().map(BuiltEntry::of).collect();
-        entries[0].faults.extend((!is_excused).then_some(fault));
-        Ok(Ok(entries))
+        entry.faults.extend((!is_excused).then_some(fault));
+        Ok(Ok(vec![entry]))
+    }
+
+    /// The one entry that `lines` are after `edits`, if they then parse.
+    fn mended(&mut self, lines: &[Line], level: Level, mut edits: Vec<TextEdit>) -> Reading<Option<BuiltEntry>> {
+        edits.sort_by_key(|edit| edit.span);
+        if edits.windows(2).any(|pair| pair[0].span.end > pair[1].span.start) {
+            return Ok(None);
+        }
+        let (text, origin) = self.text_of(lines);
+        let mended = Mended::new(&text, origin, &edits);
+        match self.reader.parse(&mended.text, level.depth, &[]) {
+            Ok(Some(root)) if root.place().count() == 1 => Ok(mended.root(&root).place().nth(0).map(BuiltEntry::of)),
+            Err(Stop::Limit(limit)) => Err(limit),
+            _ => Ok(None),
+        }
     }
 
     /// The text of `lines` in their columns, and the offset that its start stands for.
@@ -313,7 +333,13 @@ fn stray(lines: &[Line]) -> BuiltEntry {
         }
         (_, Some(colon)) => {
             let edit = TextEdit::insert(line.start + colon + 1, " ");
-            Fault::described(span, "The colon after a key needs a space after it", "Add the space", false, [edit])
+            Fault::described(
+                span,
+                "The colon after a key needs an ordinary space after it",
+                "Add the space",
+                false,
+                [edit],
+            )
         }
         _ => {
             Fault::described(span, "This line is neither 'key: value' nor an item that starts with '- '", "", false, [])

@@ -119,7 +119,7 @@ impl Reparse<'_> {
             Err(_) => {
                 let (entries, is_aligned) = recovery.entries(&mut lines, level).ok()?;
 
-                (is_aligned && entries.iter().any(has_fault)).then_some(entries)?
+                (is_aligned && (recovery.reader.excused > 0 || entries.iter().any(has_fault))).then_some(entries)?
             }
         };
         let origin = (start - column) as isize;

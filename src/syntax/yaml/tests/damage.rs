@@ -83,6 +83,7 @@ fn a_fault_hides_nothing_beside_it() {
         ("  - id: b\n    title: \"open", 4),
         ("  - id: b\n    after: [a,", 4),
         ("  - id: b\n    after: *nowhere", 4),
+        ("  - id: b\n    after: &again *first", 4),
         ("  - id: b\n    state open", 4),
         ("  - id: b\n      state: open", 4),
         ("  - id: b\n   state: open", 4),

@@ -85,8 +85,16 @@ fn block(entries: Vec<(Rest, &'static str)>, is_mapping: bool) -> String {
 /// YAML as people write it: comments, blank lines, each kind of scalar and indentation, and any line end.
 fn any_yaml() -> impl Strategy<Value = String> {
     let same = |text: String| Rest { of_member: text.clone(), of_item: text };
-    let longer =
-        ["", " # empty", " |\n  a: b\n\n   # c", " >-\n  x\n  y", " a\n  b", " 'a\n  b'", " [\n  a, # first\n  b\n ]"];
+    let longer = [
+        " [\n  \"a\"\n]",
+        "",
+        " # empty",
+        " |\n  a: b\n\n   # c",
+        " >-\n  x\n  y",
+        " a\n  b",
+        " 'a\n  b'",
+        " [\n  a, # first\n  b\n ]",
+    ];
     let leaf = prop_oneof![
         3 => (select(SCALARS), select(&["", "", " # why"][..])).prop_map(move |(scalar, comment)| same(format!(" {scalar}{comment}"))),
         1 => select(longer.to_vec()).prop_map(move |text| same(text.into())),

@@ -27,6 +27,7 @@ fn the_rarer_forms_are_read() {
     assert_eq!(value("a: [\n  x: 1,\n  {y},\n]\n"), Some(json!({"a": [{"x": 1}, {"y": null}]})));
     assert_eq!(value("%YAML 1.2\n---\na: >-\n  x\n  y\n...\n"), Some(json!({"a": "x y"})));
     assert_eq!(value("a: \"\\ud83d\\udc22\"\nb: 1\n"), Some(json!({"a": "🐢", "b": 1})));
+    assert_eq!(value("a:\n  b: [\n  ]\n  c: [\n    \"x\",\n  ]\n"), Some(json!({"a": {"b": [], "c": ["x"]}})));
     assert_eq!(value("# Nothing yet.\n"), Some(Value::Null));
     assert_eq!(read(" \n").faults()[0].kind, FaultKind::Blank);
 }
