@@ -27,7 +27,7 @@ fn a_syntax_error_hides_no_finding_however_the_file_is_saved() {
             .collect();
         let expected = [
             "syntax 3 /jobs/0/title",
-            "invalid-value 4 /jobs/0/state",
+            "wrong-type 4 /jobs/0/state",
             "missing-field 5 /jobs/1/state",
             "duplicate-id 5 /jobs/1/id",
         ];

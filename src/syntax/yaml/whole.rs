@@ -105,7 +105,10 @@ pub(super) fn reaches_far(line: &str) -> bool {
     match line.as_bytes().first() {
         Some(b'%' | b'`' | b'~' | b'<' | b'=' | b'>' | b'|' | 0xef) => true,
         Some(b'-' | b'.') if is_document_marker(line) => true,
-        _ => line[indentation(line)..].starts_with('\t') || line.ends_with('\0'),
+        _ => {
+            let content = &line[indentation(line)..];
+            content.starts_with('\t') || starts_with_word(content, "?") || content.ends_with('\0')
+        }
     }
 }
 
