@@ -6,7 +6,8 @@ use smol_str::SmolStr;
 use super::Yaml;
 use super::aliases::Anchors;
 use super::lines::{
-    BLANKS, BREAKS, WHITE_SPACE, line_end, property_length, quoted_length, skip_trivia, starts_with_word,
+    BLANKS, BREAKS, WHITE_SPACE, indentation, is_trivia, line_end, property_length, quoted_length, skip_trivia, split,
+    starts_with_word,
 };
 use super::offsets::Offsets;
 use super::scalars::resolve;
@@ -42,7 +43,8 @@ impl<'a> Reader<'a> {
     /// offsets `aliases` stand for aliases, since the parser knows no anchor outside of `text`.
     pub fn parse(&mut self, text: &str, depth: usize, aliases: &[usize]) -> Result<Option<Built>, Stop> {
         let (parser, offsets) = (Parser::new_from_str(text), Offsets::new(text));
-        let mut walk = Walk { reader: self, text, parser, offsets, aliases, reached: 0, depth, in_flow: false };
+        let mut walk =
+            Walk { reader: self, text, parser, offsets, aliases, reached: 0, depth, in_flow: false, block_entry: None };
         let mut root = None;
         loop {
             match walk.next()? {
@@ -68,6 +70,8 @@ struct Walk<'w, 'a> {
     reached: usize,
     depth: usize,
     in_flow: bool,
+    /// Where the innermost entry of a block starts.
+    block_entry: Option<usize>,
 }
 
 impl<'w> Walk<'w, '_> {
@@ -191,6 +195,12 @@ impl<'w> Walk<'w, '_> {
         if has_brackets {
             self.pass(if is_mapping { "}" } else { "]" });
         }
+        if has_brackets
+            && !was_in_flow
+            && let Some(at) = self.unindented_line(Span::new(span.start, self.reached))
+        {
+            return Err(Stop::Invalid(Refusal { at, reason: "invalid indentation".into() }));
+        }
         (self.depth, self.in_flow) = (self.depth - 1, was_in_flow);
         let opener = if has_brackets { Some(span.start) } else { indicator };
         let start = opener.or(entries.first().map(|entry| entry.start)).unwrap_or(self.reached);
@@ -198,8 +208,28 @@ impl<'w> Walk<'w, '_> {
         Ok(build(Span::new(start, self.reached), opener.is_some().into(), entries, Integrity::Whole))
     }
 
+    /// The first line of a flow collection that lies outside its entry. YAML allows none, but the parser lets
+    /// some through, and an entry could then not be told by its indentation.
+    fn unindented_line(&self, flow: Span) -> Option<usize> {
+        let before = &self.text[..self.block_entry?];
+        let column = before[before.rfind(BREAKS).map_or(0, |at| at + 1)..].trim_start_matches('\u{feff}').len();
+        let is_outside = |line: &str| {
+            let is_closer = line.trim_start_matches(' ').starts_with([']', '}']);
+            !is_trivia(line) && indentation(line) + usize::from(is_closer) <= column
+        };
+        let (at, _) = split(&self.text[flow.start..flow.end]).skip(1).find(|&(_, line)| is_outside(line))?;
+        Some(flow.start + at)
+    }
+
+    fn enter_entry(&mut self, start: usize) {
+        if !self.in_flow {
+            self.block_entry = Some(start);
+        }
+    }
+
     fn item(&mut self, event: Event<'w>, span: Span) -> Result<BuiltEntry, Stop> {
         let start = skip_trivia(self.text, self.reached);
+        self.enter_entry(start);
         let dash = if self.in_flow { None } else { self.pass("-") };
         let (value, faults) = self.value(event, span, dash)?;
         Ok(BuiltEntry { faults, ..BuiltEntry::item(start.min(value.start), value) })
@@ -207,6 +237,7 @@ impl<'w> Walk<'w, '_> {
 
     fn member(&mut self, event: Event<'w>, span: Span) -> Result<BuiltEntry, Stop> {
         let start = skip_trivia(self.text, self.reached);
+        self.enter_entry(start);
         self.pass("?");
         let scalar = if let Event::Scalar(text, ..) = &event { Some(SmolStr::new(text)) } else { None };
         let key = self.node(event, span, None)?;
@@ -216,6 +247,8 @@ impl<'w> Walk<'w, '_> {
         self.reached = self.reached.max(start);
         let key_span = Span::new(start, self.reached);
         let (event, span) = self.next()?;
+        // A key that is a block had entries of its own.
+        self.enter_entry(start);
         let colon = self.pass(":");
         let is_text = self.depth == 1 && self.reader.yaml.text_keys.contains(&name.as_str());
         let text = if let Event::Scalar(text, ..) = &event { is_text.then(|| SmolStr::new(text)) } else { None };
