@@ -15,7 +15,7 @@ mod watch;
 mod write;
 
 pub use append::append;
-pub use discover::{Discovered, discover, discover_usual};
+pub use discover::{Discovered, discover, discover_again, discover_usual};
 pub use disk::{Disk, Skipped};
 pub use git::{GitError, Position, Repository};
 pub use ledger::{Ledger, is_good, is_lost_unclaimed, is_nothing, loss_findings, losses};

@@ -195,3 +195,27 @@ fn changed_files_is_completed_from_git() {
     complete(&mut editor, RESULT, "retry.rs\", \"|\"", "src/upload/deep/backoff.rs");
     expect(&mut editor, RESULT, &["unstamped"]);
 }
+
+#[test]
+fn a_conflict_offers_its_choices_and_the_review_shows_the_outcome() {
+    let project = Project::new();
+    project.write(PRD, stories(&[1])).commit();
+    let (ours, theirs) = (stories(&[1, 2]), stories(&[1, 3]).replace("US-3", "US-2"));
+    let mut editor = start(&project);
+    editor.open(PRD, &format!("<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"));
+    let found = expect(&mut editor, PRD, &["syntax"]);
+    let actions = editor.actions(PRD, &found[0]);
+    let both = actions.iter().find(|action| action["title"].as_str().unwrap().starts_with("Keep both"));
+    editor.run(both.unwrap_or_else(|| panic!("{actions:?}")));
+    assert_eq!(editor.text(PRD), stories(&[1, 2, 3]));
+
+    assert_eq!(editor.execute("stateward.diff", json!([editor.uri(PRD)])), true);
+    editor.until(|editor| !editor.all_received("window/showDocument").is_empty());
+    let uri = tower_lsp::lsp_types::Url::parse(editor.all_received("window/showDocument")[0]["uri"].as_str().unwrap());
+    let page = uri.unwrap().to_file_path().unwrap();
+    let review = std::fs::read_to_string(&page).unwrap();
+    assert!(review.contains("Count passengers") && !review.contains("Moor"), "{review}");
+    editor.notify("exit", Value::Null);
+    editor.process.wait().unwrap();
+    assert!(!page.exists());
+}

@@ -46,11 +46,7 @@ pub fn discover(root: &Path, disk: &Disk) -> Discovered {
     let committed = std::thread::scope(|scope| {
         let list = || repository.as_ref().map(|repository| gone::listing(repository, root, disk));
         let listing = std::thread::Builder::new().spawn_scoped(scope, list);
-        let mut ignored = Vec::new();
-        for folder in walk(root, true).filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())) {
-            found.look_in(folder.path(), disk, &mut ignored);
-        }
-        found.look_along(ignored, disk);
+        found.look_below(root, disk);
         listing.ok().and_then(|listing| listing.join().ok()).unwrap_or_else(list)
     });
     if let Some((repository, names)) = repository.as_ref().zip(committed) {
@@ -63,6 +59,15 @@ pub fn discover(root: &Path, disk: &Disk) -> Discovered {
         found.add_gone(identify_listed(&inner.root, &names, disk), disk);
     }
     found.add_gone_since_kept(root, disk);
+    found.set_moved_aside(disk);
+    found
+}
+
+/// As [`discover`], for a caller that has seen `gone` go. What was lost before is not looked at again.
+pub fn discover_again(root: &Path, gone: Vec<Subject>, disk: &Disk) -> Discovered {
+    let mut found = Discovered::default();
+    found.look_below(root, disk);
+    found.add_gone(gone, disk);
     found.set_moved_aside(disk);
     found
 }
@@ -108,6 +113,14 @@ fn walk(root: &Path, follows_gitignore: bool) -> impl Iterator<Item = ignore::Di
 }
 
 impl Discovered {
+    fn look_below(&mut self, root: &Path, disk: &Disk) {
+        let mut ignored = Vec::new();
+        for folder in walk(root, true).filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())) {
+            self.look_in(folder.path(), disk, &mut ignored);
+        }
+        self.look_along(ignored, disk);
+    }
+
     /// Looks in `folders`, and from there in the subfolders that a format's glob goes through.
     fn look_along(&mut self, mut folders: Vec<PathBuf>, disk: &Disk) {
         while let Some(folder) = folders.pop() {

@@ -17,7 +17,7 @@ use super::documents::{Git, Snapshot, View};
 use super::jobs::Job;
 use super::session::Session;
 use crate::config::Subject;
-use crate::host::{Source, StoreError, discover};
+use crate::host::{Source, StoreError, discover, discover_again};
 use crate::service::guard;
 use crate::syntax::STACK_BYTES;
 use crate::workspace::{File, Workspace};
@@ -98,7 +98,7 @@ impl Watcher {
 
     fn begin_scan(&mut self) {
         self.scan = Some(Scan::begin(self.session.editor.clone()));
-        self.perform(Work { discover: true, ..Work::default() });
+        self.perform(Work { discover: true, roots: true, ..Work::default() });
         self.scan.iter_mut().for_each(|scan| scan.total = self.due.len());
     }
 
@@ -243,7 +243,15 @@ impl Watcher {
     fn discover(&mut self, work: &mut Work) {
         let session = self.session.clone();
         let (disk, catalog, roots) = (&session.documents.disk, &session.catalog, session.catalog.folders());
-        let search = || roots.iter().map(|root| discover(root, disk)).collect::<Vec<_>>();
+        // Telling whether a deleted file is lost means reading its versions, which is not done for each new folder.
+        let is_thorough = work.roots || work.commits || work.configuration;
+        let (just_gone, long_gone): (Vec<PathBuf>, Vec<PathBuf>) =
+            catalog.files_where(|path| !disk.exists(path)).into_iter().partition(|path| work.is_changed(path));
+        let search_in = |root: &PathBuf| {
+            let gone = just_gone.iter().filter(|path| path.starts_with(root)).filter_map(|path| disk.identify(path));
+            if is_thorough { discover(root, disk) } else { discover_again(root, gone.collect(), disk) }
+        };
+        let search = || roots.iter().map(search_in).collect::<Vec<_>>();
         let mut found = search();
         // What appeared between the search and the start of a watch is found by one more search.
         if self.coverage.add_discovered(&roots, &found, work) {
@@ -252,7 +260,9 @@ impl Watcher {
             self.coverage.add_discovered(&roots, &found, work);
         }
         found.iter().for_each(|found| self.note(guard::note_moves(found, disk)));
-        for path in catalog.files_where(|path| found.iter().all(|found| !found.subjects.contains_key(path))) {
+        let unsearched: BTreeSet<&Path> = long_gone.iter().filter(|_| !is_thorough).map(PathBuf::as_path).collect();
+        let is_found = |path: &Path| found.iter().any(|found| found.subjects.contains_key(path));
+        for path in catalog.files_where(|path| !is_found(path) && !unsearched.contains(path)) {
             catalog.remove(&path);
             work.found.insert(path);
         }

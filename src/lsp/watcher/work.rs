@@ -24,6 +24,8 @@ pub(super) struct Work {
     pub watch: Vec<PathBuf>,
     /// Whether any came or went, in the workspace or not.
     pub folders: bool,
+    /// Whether the workspace folders are new.
+    pub roots: bool,
     pub discover: bool,
     pub configuration: bool,
     pub commits: bool,
@@ -37,7 +39,7 @@ impl Work {
 
     pub fn add(&mut self, job: Job, session: &Session, coverage: &mut Coverage) {
         match job {
-            Job::Folders => self.discover = true,
+            Job::Folders => (self.roots, self.discover) = (true, true),
             Job::Watch(paths) => self.watch.extend(paths),
             Job::Changed(paths) if paths.is_empty() => {
                 (self.configuration, self.commits) = (true, true);
