@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const PATIENCE_MS = Number(process.env.STATEWARD_PATIENCE_MS ?? 60_000);
+export const PATIENCE_MS = Number(process.env.STATEWARD_PATIENCE_MS ?? 60_000);
 const INTERVAL_MS = 100;
 
 /** Repeats `attempt` until it stops throwing. When patience runs out, its last error is the failure. */

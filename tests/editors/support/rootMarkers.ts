@@ -30,7 +30,7 @@ const FAULTY: Files = {
   "backlog/tasks/task-1 - Sail.md": "---\nid: task-1\n---\n",
   "specs/001-sail/tasks.md": "- [ ] T001 Moor\n- [ ] T001 Sail\n",
   ".kiro/specs/sail/tasks.md": "- [ ] 1. Moor\n- [ ] 1. Sail\n",
-  "openspec/changes/sail/tasks.md": "- [ ] 1.1 Moor\n- [ ] 1.1 Sail\n",
+  "openspec/changes/sail/tasks.md": "## 1. Crossing\n\n- [ ] 1.1 Moor\n- [ ] 1.1 Sail\n",
 };
 
 /** What a workflow's tool creates beside that file, where the file alone does not show whose it is. */

@@ -7,13 +7,13 @@ import type { TestContext } from "node:test";
 import type { Locator, Page } from "playwright-core";
 
 import type { Editor } from "../support/editor.ts";
-import { becomes, eventually } from "../support/eventually.ts";
+import { becomes, eventually, PATIENCE_MS } from "../support/eventually.ts";
 import type { Folder } from "../support/folder.ts";
 import { output } from "../support/locations.ts";
 import type { CodeServer } from "./codeServer.ts";
 
 /** How long one try at opening a menu may take before it is opened again. */
-const ATTEMPT_MS = 5_000;
+const ATTEMPT_MS = PATIENCE_MS / 4;
 
 export class VsCode implements Editor {
   private constructor(readonly page: Page) {}
