@@ -66,7 +66,8 @@ export function testGuard(): void {
 
     await neovim.execute("edit!");
     await fixOnlyProblem(neovim, "Back up this file and restore it from the kept version");
-    await expectSoundAndSave(neovim, project, "prd.json", WITH_THIRD);
+    // Neovim ends a buffer's last line itself, so the line end that comes back starts one more.
+    await expectSoundAndSave(neovim, project, "prd.json", `${WITH_THIRD}\n`);
   });
 
   test("Neovim takes a removal that was saved as meant, as the command line then does", async (context) => {
