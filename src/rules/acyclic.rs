@@ -78,7 +78,7 @@ pub fn circles(edges: &[Vec<(usize, Place)>], name: impl Fn(usize) -> String, se
 }
 
 /// The finding for a circle through `names`, at the dependency that closes it.
-pub(super) fn circle(names: impl ExactSizeIterator<Item = String>, closing: Place, severity: Severity) -> Finding {
+pub fn circle(names: impl ExactSizeIterator<Item = String>, closing: Place, severity: Severity) -> Finding {
     let length = names.len();
     let mut names: Vec<String> = names.take(MOST_NAMED).map(|name| quoted(&name)).collect();
     names.extend((length > MOST_NAMED).then(|| format!("{} more", length - MOST_NAMED)));

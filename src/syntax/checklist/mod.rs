@@ -10,7 +10,7 @@ mod render;
 #[cfg(test)]
 mod tests;
 
-pub use item::{IdShape, Item, Marker, split_bullet};
+pub use item::{IdShape, Item, Marker, first_word, is_checkbox, split_brackets, split_bullet};
 pub use page::{Line, Page, Role};
 pub use render::{line_end, with_line_ends};
 

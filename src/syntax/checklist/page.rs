@@ -93,11 +93,6 @@ impl<'a> Page<'a> {
         self.lines.iter().filter(|line| line.role == Role::Prose)
     }
 
-    /// The title of the nearest heading above `line`, or nothing.
-    pub fn section_of(&self, line: &Line) -> &str {
-        line.heading.map_or("", |index| &self.headings[index].title)
-    }
-
     /// The index of the line that holds `offset`.
     pub fn line_at(&self, offset: usize) -> usize {
         self.lines.partition_point(|line| line.start <= offset).saturating_sub(1)
