@@ -11,8 +11,7 @@ pub fn withhold(finding: &mut Finding) {
 }
 
 /// Writes `value` in place of the one that the finding marks.
-pub fn set_to(safety: Safety, value: impl Into<serde_json::Value>) -> impl Fn(&Site) -> Option<Fix> + Send + Sync {
-    let value = value.into();
+pub fn set_to(safety: Safety, value: serde_json::Value) -> impl Fn(&Site) -> Option<Fix> + Send + Sync {
     let title = format!("Change it to {}", value.as_str().map_or(value.to_string(), quoted));
     move |site| Fix::edit(safety, &title, edit::set(site.document, site.place, &value))
 }

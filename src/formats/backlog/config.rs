@@ -105,7 +105,7 @@ impl Settings {
         let finding = Finding::warning(Code::INVALID_VALUE, value.span(), message);
         let letters = |text: &str| text.to_lowercase().replace([' ', '-', '_'], "");
         Some(match allowed().filter(|known| letters(known) == letters(status)).collect::<Vec<_>>()[..] {
-            [meant] => finding.fixed_by(set_to(Safety::Safe, meant)),
+            [meant] => finding.fixed_by(set_to(Safety::Safe, meant.into())),
             _ => finding,
         })
     }

@@ -183,5 +183,5 @@ fn other_id_than_name(check: &Check, prefix: &str) -> Option<Finding> {
     let id = value.as_id().filter(|id| canonical(id, prefix) != canonical(named, prefix))?;
     let message =
         format!("'id' is {}, but the file is named for {}, so the tool does not find it", quoted(id), quoted(named));
-    Some(Finding::warning(Code::VALUE_MISMATCH, value.span(), message).fixed_by(set_to(Safety::Choice, named)))
+    Some(Finding::warning(Code::VALUE_MISMATCH, value.span(), message).fixed_by(set_to(Safety::Choice, named.into())))
 }

@@ -31,7 +31,7 @@ pub(super) fn revise(finding: &mut Finding, check: &Check) -> bool {
         Code::WRONG_TYPE | Code::INVALID_VALUE | Code::DUPLICATE_KEY => {
             match written_priority(place).filter(|_| trail.len() == 3) {
                 Some(priority) if finding.code == Code::WRONG_TYPE => {
-                    *finding = finding.clone().fixed_by(set_to(Safety::Safe, priority));
+                    *finding = finding.clone().fixed_by(set_to(Safety::Safe, priority.into()));
                 }
                 _ if finding.code != Code::DUPLICATE_KEY => withhold(finding),
                 _ => {}
@@ -105,7 +105,7 @@ fn unknown_status(status: &str, span: Span) -> Option<Finding> {
     let respelt = status.to_lowercase().replace(['-', ' '], "_");
     if STATUSES.contains(&respelt.as_str()) {
         let message = format!("'status' is {}, which Beads spells {}", quoted(status), quoted(&respelt));
-        return Some(Finding::error(Code::INVALID_VALUE, span, message).fixed_by(set_to(Safety::Safe, respelt)));
+        return Some(Finding::error(Code::INVALID_VALUE, span, message).fixed_by(set_to(Safety::Safe, respelt.into())));
     }
     let known = join_some(STATUSES.map(quoted), "or", STATUSES.len());
     let message = format!("'status' is {}. Unless the project has declared it, it must be {known}", quoted(status));

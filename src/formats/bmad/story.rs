@@ -118,7 +118,7 @@ fn disagreement(check: &Check) -> Option<Finding> {
     Some(
         finding
             .related_in(&entry.path, &entry.document, entry.to, "Its entry")
-            .fixed_by(set_to(Safety::Choice, tracked.name())),
+            .fixed_by(set_to(Safety::Choice, tracked.name().into())),
     )
 }
 

@@ -135,7 +135,9 @@ fn unknown_status(key: &str, value: Place) -> Option<Finding> {
     if is_allowed(&meant) {
         let message =
             format!("{start}, which BMAD spells {}; it resets this entry at the next planning", quoted(&meant));
-        return Some(Finding::error(Code::INVALID_VALUE, value.span(), message).fixed_by(set_to(Safety::Safe, meant)));
+        return Some(
+            Finding::error(Code::INVALID_VALUE, value.span(), message).fixed_by(set_to(Safety::Safe, meant.into())),
+        );
     }
     let message = format!(
         "{start}; BMAD counts only {}",
@@ -154,7 +156,7 @@ fn stories_set_back(check: &Check) -> Vec<Finding> {
     let finding = |key: &str, now: Stage, was: Stage, span: Span| {
         let message =
             format!("{} is '{}' again, but it is '{}' in {}", quoted(key), now.name(), was.name(), previous.origin);
-        Finding::warning(Code::SEQUENCE_ORDER, span, message).fixed_by(set_to(Safety::Unsafe, was.name()))
+        Finding::warning(Code::SEQUENCE_ORDER, span, message).fixed_by(set_to(Safety::Unsafe, was.name().into()))
     };
     let set_back = |(key, value): (&str, Place)| {
         let was = *finished.get(key)?;

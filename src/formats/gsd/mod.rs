@@ -89,7 +89,7 @@ impl Behaviour for Settings {
         let values = ["/commit_docs", "/planning/commit_docs"].into_iter().filter_map(|pointer| check.root.at(pointer));
         findings.extend(values.filter(|value| value.as_str() == Some("false")).map(|value| {
             let message = "'commit_docs' is the string 'false', which GSD takes for true";
-            Finding::error(Code::WRONG_TYPE, value.span(), message).fixed_by(set_to(Safety::Safe, false))
+            Finding::error(Code::WRONG_TYPE, value.span(), message).fixed_by(set_to(Safety::Safe, false.into()))
         }));
     }
 }

@@ -131,7 +131,7 @@ fn misspelt_true(root: Place) -> Option<Finding> {
     let value = root.get("autonomous")?;
     let word = value.as_str().filter(|word| MISSPELT_TRUE.contains(word))?;
     let message = format!("'autonomous' is {}, which GSD takes for false; it reads only 'true' as true", quoted(word));
-    Some(Finding::error(Code::INVALID_VALUE, value.span(), message).fixed_by(set_to(Safety::Safe, true)))
+    Some(Finding::error(Code::INVALID_VALUE, value.span(), message).fixed_by(set_to(Safety::Safe, true.into())))
 }
 
 fn unknown_plans(root: Place, phase: &Phase, folder: &Path, own: usize) -> Vec<Finding> {
@@ -140,7 +140,7 @@ fn unknown_plans(root: Place, phase: &Phase, folder: &Path, own: usize) -> Vec<F
         let message = format!("This phase has no plan {}, so GSD drops the dependency", quoted(name));
         let finding = Finding::error(Code::UNKNOWN_REFERENCE, place.span(), message);
         match phase.respelt(name).filter(|meant| phase.find(meant) != Some(own)) {
-            Some(meant) => finding.fixed_by(set_to(Safety::Safe, meant)),
+            Some(meant) => finding.fixed_by(set_to(Safety::Safe, meant.into())),
             None => finding,
         }
     };
