@@ -55,7 +55,11 @@ impl Recovery<'_> {
             self.complete(document, repair, version);
         }
         // Restoring would throw away what a person has still to look at.
-        let needs_person = is_readable && repairs.first().is_none_or(|repair| repair.fix.safety == Safety::Choice);
+        let needs_person = is_readable
+            && match repairs.first() {
+                Some(repair) => repair.fix.safety == Safety::Choice,
+                None => !versions.first().is_some_and(|version| self.is_written_over(document, version)),
+            };
         let mut restores =
             self.restores(document, &versions, if needs_person { Safety::Choice } else { Safety::Unsafe });
 
@@ -77,6 +81,11 @@ impl Recovery<'_> {
     fn is_right_type(&self, root: Place) -> bool {
         let types = self.subject.format.schema().at(&[]).types();
         root.is_container() && (types.is_empty() || types.contains(&if root.is_object() { "object" } else { "array" }))
+    }
+
+    /// Whether nothing is left of what showed `version` to be of this kind.
+    fn is_written_over(&self, document: &Document, version: &Version) -> bool {
+        self.subject.format.recognises(&version.document) && !self.subject.format.recognises(document)
     }
 
     fn is_good_and_empty(&self, document: &Document) -> bool {

@@ -68,7 +68,7 @@ impl Acyclic {
 }
 
 /// A finding for each circle in a graph, given as each node's edges and where they are written.
-pub fn circles(edges: &[Vec<(usize, Place)>], name: impl Fn(usize) -> String, severity: Severity) -> Vec<Finding> {
+fn circles(edges: &[Vec<(usize, Place)>], name: impl Fn(usize) -> String, severity: Severity) -> Vec<Finding> {
     let from = |node: usize| edges[node].iter().map(move |&(target, written)| (target, (node, written)));
     let finding = |edges: Vec<(usize, Place)>| {
         let finding = circle(edges.iter().map(|&(node, _)| name(node)), edges.last()?.1, severity);

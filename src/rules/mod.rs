@@ -11,7 +11,7 @@ mod remembered;
 mod unique;
 mod unmatched;
 
-pub use acyclic::{circle, circles};
+pub use acyclic::circle;
 pub use references::References;
 #[cfg(test)]
 pub use remembered::IS_FORGETFUL;
