@@ -7,7 +7,8 @@ use ropey::Rope;
 
 use crate::syntax::checklist::Line;
 use crate::syntax::yaml::YAML;
-use crate::syntax::{Built, BuiltEntry, Dialect, Document, Earlier, Fault, Fragment, Integrity, Place, Tree, Value};
+use crate::syntax::{Built, BuiltEntry, Cursor, Dialect, Document, Earlier, Fault, Fragment, Integrity};
+use crate::syntax::{Place, Tree, Value};
 use crate::text::{Span, TextEdit, json_string};
 
 pub(super) const LINES: &dyn Dialect = &Lines;
@@ -18,7 +19,8 @@ struct Lines;
 
 fn split_key<'a>(line: &Line<'a>) -> Option<(&'a str, &'a str)> {
     let (key, rest) = line.text.split_once(':')?;
-    let is_key = key.starts_with(char::is_alphabetic) && !key.trim_end().contains(char::is_whitespace);
+    let is_key = key.starts_with(|first: char| first.is_alphabetic() || first == '"')
+        && !key.trim_end().contains(char::is_whitespace);
     is_key.then(|| (key.trim_end(), rest.trim_end().trim_start()))
 }
 
@@ -50,6 +52,10 @@ impl Dialect for Lines {
             members.push(BuiltEntry::member(*key, line.span_of(key), value));
         }
         Tree::new(Some(Built::object(Span::new(0, text.len()), 0, members, Integrity::Whole)), faults)
+    }
+
+    fn cursors(&self, document: &Document, offset: usize) -> Vec<Cursor> {
+        YAML.cursors(document, offset)
     }
 
     fn set(&self, _: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {
