@@ -22,12 +22,16 @@ impl Disk {
 
     pub(super) fn fetch_earlier(&self, path: &Path, dialect: &'static dyn Dialect) -> Arc<[Baseline]> {
         let subject = self.identify(path).filter(|subject| subject.format.dialect() == dialect);
-        let (mut baselines, mut excused) = (Vec::new(), Default::default());
+        let (mut baselines, mut excused) = (Vec::<Baseline>::new(), Default::default());
         if let Some((ledger, record)) = subject.as_ref().and_then(|subject| self.record(subject)) {
             baselines.extend(record.references.iter().filter_map(|kept| self.or_skip_kept(ledger.baseline(kept))?));
             excused = record.accepted;
         }
         if let Some(version) = self.previous(path, dialect) {
+            // Git's name for a version is the better known.
+            for kept in baselines.iter_mut().filter(|kept| kept.version.document.text() == version.document.text()) {
+                kept.version = version.clone();
+            }
             excused.extend(subject.iter().flat_map(|subject| ledger::removed_by_incoming(subject, self)));
             baselines.push(Baseline { version, counted: Counted::AllBut(excused) });
         }

@@ -240,7 +240,9 @@ impl Workspace for Disk {
 
     fn last_good(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {
         let kept = self.last_good_kept(&self.identify(path)?)?;
-        Some(Version { document: File::from_bytes(&kept.bytes, dialect).document()?.clone(), origin: kept.id.origin() })
+        let document = File::from_bytes(&kept.bytes, dialect).document()?.clone();
+        let committed = self.previous(path, dialect).filter(|version| version.document.text() == document.text());
+        committed.or(Some(Version { document, origin: kept.id.origin() }))
     }
 
     fn stages(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<[Option<Document>; 3]> {

@@ -21,6 +21,13 @@ fn a_lost_entry_comes_back_where_it_stood_under_later_work() {
 }
 
 #[test]
+fn a_kept_version_that_git_has_too_goes_by_gits_name() {
+    let project = Project::new();
+    project.write(LIST, list(&["one", "two"])).commit();
+    assert!(Agent::start(project).writes(&["one"]).contains("git HEAD"));
+}
+
+#[test]
 fn a_wrecked_file_comes_back_with_what_it_lost_before() {
     let wrecks: [Option<&[u8]>; 6] =
         [None, Some(b""), Some(b"[]"), Some(b"null"), Some(b"[{\"id\": \"o"), Some(b"\xff\x00")];
