@@ -16,7 +16,7 @@ mod write;
 
 pub use append::append;
 pub use discover::{Discovered, discover, discover_again, discover_usual};
-pub use disk::{Disk, Skipped};
+pub use disk::Disk;
 pub use git::{GitError, Position, Repository};
 pub use ledger::{Ledger, is_good, is_lost_unclaimed, is_nothing, loss_findings, losses};
 pub use paths::{real_path, spelt_as_on_disk};

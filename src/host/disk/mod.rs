@@ -5,7 +5,6 @@ mod committed;
 mod earlier;
 
 pub(super) use committed::RULES_ON_PREVIOUS;
-pub use committed::Skipped;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -17,6 +16,7 @@ use crate::config::{self, Config, Subject};
 use crate::syntax::{Dialect, Document};
 use crate::workspace::{Baseline, Collection, Deletion, File, Version, Workspace, relative_text};
 use cache::Cache;
+use committed::Skipped;
 
 /// A dialect's name.
 type ReadAs = &'static str;
