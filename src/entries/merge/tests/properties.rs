@@ -112,7 +112,8 @@ fn facts(document: &Document) -> BTreeSet<String> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    // Each case is merged in five dialects.
+    #![proptest_config(ProptestConfig { cases: seeded().cases / 2, ..seeded() })]
 
     #[test]
     fn with_one_side_unchanged_the_result_is_the_other(size in 1..7u8, steps in steps()) {
