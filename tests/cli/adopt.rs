@@ -133,6 +133,11 @@ fn entries_may_move_between_stages_and_depend_across_lists() {
     let board = adopted(&json!({"todo": [import, report], "doing": [], "done": [schema]}));
     assert_eq!(board.write_json(PLAN, &json!({"todo": [report], "doing": [import], "done": [schema]})).codes(), NONE);
 
+    let handoff =
+        adopted(&json!({"completed_tasks": [{"id": 1, "commit": "a1", "took": 2}], "remaining_tasks": [{"id": 2}]}));
+    let finished = json!({"completed_tasks": [{"id": 1, "commit": "a1", "took": 2}, {"id": 2, "commit": "b2"}]});
+    assert_eq!(handoff.write_json(PLAN, &finished).codes(), NONE);
+
     let phases =
         |later: Value| json!({"phases": [{"id": "a", "jobs": [schema, import]}, {"id": "b", "jobs": [later]}]});
     let project = adopted(&phases(report.clone()));

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::common::Project;
 use crate::common::guide::{BACKLOG, GUIDE, fenced_blocks, guide_project};
 use crate::support::{NONE, each, remove, without};
 
@@ -10,9 +11,13 @@ fn its_commands_print_what_it_shows() {
     let (_, session) = fenced_blocks(GUIDE).into_iter().find(|(words, _)| words[..] == ["console"]).unwrap();
     let commands: Vec<_> = session.split("$ stateward ").skip(1).map(|step| step.split_once('\n').unwrap()).collect();
     assert_eq!(commands.len(), 2);
+    let project = Project::new();
+    project.write(BACKLOG, guide_project().read(BACKLOG));
     for (command, output) in commands {
-        assert_eq!(guide_project().cli(command).exits(0).stdout, output);
+        assert_eq!(project.cli(command).exits(0).stdout, output);
     }
+    let (_, config) = fenced_blocks(GUIDE).into_iter().find(|(words, _)| words[..] == ["toml"]).unwrap();
+    assert_eq!(project.read("stateward.toml"), config);
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn left_in_conflict(ours: &Value, theirs: &Value, has_driver: bool) -> Project {
 }
 
 fn pick(project: &Project, title: &str) {
-    let fixes = project.findings(&[]).remove(0)["fixes"].take();
+    let findings = project.findings(&[]);
+    let fixes = &findings.iter().find(|finding| finding["code"] == "syntax").unwrap()["fixes"];
     let fix = fixes.as_array().unwrap().iter().find(|fix| text(&fix["title"]).starts_with(title));
     project.run(&["fix", TASKS, "--pick", &fix.unwrap_or_else(|| panic!("{fixes:#}"))["number"].to_string()]);
 }

@@ -45,17 +45,17 @@ pub fn merge(
         all.base.iter().flat_map(|base| base.found.values()).flatten().map(|(text, _)| &text[..]).collect();
     let texts = all.as_ref().map(|comments| comments.texts(&kept, &old));
     // Each side may have put a new entry below the same old comment.
-    let moved_by_us: HashSet<&String> = (texts.ours.iter())
-        .flat_map(|(anchor, ours)| {
-            ours.iter().filter(|text| old.contains(&text[..]) && !has(texts.base.as_ref(), anchor, text))
-        })
-        .collect();
+    let (in_base, in_ours) = (texts.base.as_ref().map(placed).unwrap_or_default(), placed(&texts.ours));
+    let moved_by_us: HashSet<&str> =
+        in_ours.difference(&in_base).map(|&(_, text)| text).filter(|text| old.contains(text)).collect();
 
     let mut edits = Vec::new();
     for &(anchor, line_start) in &present.anchors {
         let mut lines = texts.as_ref().map(|texts| texts.get(&anchor).cloned().unwrap_or_default());
-        let is_ours_to_place = |text: &String| moved_by_us.contains(text) && !has(texts.base.as_ref(), &anchor, text);
-        lines.theirs.retain(|text| !is_ours_to_place(text) || has(Some(&texts.ours), &anchor, text));
+        let stays = |text: &str| {
+            !moved_by_us.contains(text) || in_base.contains(&(anchor, text)) || in_ours.contains(&(anchor, text))
+        };
+        lines.theirs.retain(|text| stays(text));
         let (wanted, has_conflict) = lines::merge(lines.as_ref().map(Vec::as_slice), winner, added, false);
         if let Some(text) = lines.ours.first().or(lines.theirs.first()).filter(|_| has_conflict) {
             conflicts.push(Conflict { place: format!("the comment {}", quoted(text)), cause: Cause::Prose });
@@ -66,8 +66,8 @@ pub fn merge(
     merged.edited(&edits)
 }
 
-fn has(texts: Option<&HashMap<Anchor, Vec<String>>>, anchor: &Anchor, text: &String) -> bool {
-    texts.and_then(|texts| texts.get(anchor)).is_some_and(|there| there.contains(text))
+fn placed(texts: &HashMap<Anchor, Vec<String>>) -> HashSet<(Anchor, &str)> {
+    texts.iter().flat_map(|(&anchor, texts)| texts.iter().map(move |text| (anchor, text.as_str()))).collect()
 }
 
 /// The edits that turn the comments that are `there` into those `wanted`.

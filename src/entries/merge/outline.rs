@@ -69,8 +69,14 @@ impl<'a> Outline<'a> {
         matches!(self.keys.get(line), Some(Key::Prose(text)) if text.starts_with([' ', '\t']))
     }
 
-    fn has_entry_in(&self, lines: &Range<usize>) -> bool {
-        self.keys[lines.clone()].iter().any(|key| matches!(key, Key::Entry(..)))
+    /// Whether an item starts in these lines, be it an entry or not.
+    fn has_item_in(&self, lines: &Range<usize>) -> bool {
+        let (text, root) = (self.version.document.text(), self.version.document.root());
+        let (start, end) = (text.line_to_byte(lines.start), text.line_to_byte(lines.end));
+        let last = root.filter(|root| root.is_array()).and_then(|root| root.entry_before(end.saturating_sub(1)));
+        let before_last = last.and_then(|last| root?.nth(last.index().checked_sub(1)?));
+        [last, before_last].into_iter().flatten().any(|item| (start..end).contains(&item.span().start))
+            || self.keys[lines.clone()].iter().any(|key| matches!(key, Key::Entry(..)))
     }
 }
 
@@ -134,6 +140,20 @@ pub fn merge(versions: Three<&Version>, added: AddedProse) -> Result<Merged, Unm
     }
     let outlines = versions.map(|version| Outline::of(version, &repeated));
     let Three { base, ours, theirs } = outlines.as_ref();
+    // Of two entries with one name, only their order says which is which.
+    let is_in_all = |key: &Key| outlines.as_ref().all().all(|outline| outline.entries.contains_key(key));
+    let mut twins = outlines.as_ref().all().flat_map(|outline| {
+        outline
+            .keys
+            .iter()
+            .filter(|key| matches!(key, Key::Entry(_, _, 1..)))
+            .filter_map(|key| Some((key, outline.item(key)?)))
+    });
+    if let Some((_, twin)) = twins.find(|(key, _)| !is_in_all(key))
+        && base.is_none_or(|base| base.lines != ours.lines && base.lines != theirs.lines)
+    {
+        return Err(Unmergeable::IdTwice(name_of(twin.entry)));
+    }
     let base_keys = base.map_or_else(|| lines::common(&ours.keys, &theirs.keys), |base| base.keys.clone());
     let regions = lines::regions(&base_keys, &ours.keys, &theirs.keys, |_| false);
 
@@ -214,7 +234,7 @@ impl<'a> Weaver<'a> {
         let Three { ours, theirs, .. } = self.outlines;
         let are_details = ours.is_detail(region.ours.start) && theirs.is_detail(region.theirs.start);
         self.added == AddedProse::KeepBoth
-            || !are_details && (ours.has_entry_in(&region.ours) || theirs.has_entry_in(&region.theirs))
+            || !are_details && (ours.has_item_in(&region.ours) || theirs.has_item_in(&region.theirs))
     }
 
     fn copy_both(&mut self, region: &Region) {

@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::version::Node;
+use super::version::{Node, Version};
 use super::{Cause, Rules, Three};
-use crate::entries::{Declaration, Index};
+use crate::entries::Declaration;
 use crate::finding::{Code, Finding};
 use crate::syntax::Document;
 
@@ -28,39 +28,39 @@ pub fn suspects(merged: &Document, sides: Three<&Document>, rules: Rules) -> Opt
     if found.is_empty() {
         return None;
     }
-    let index = Index::of(rules.entries, merged);
+    let version = Version::of(merged, rules.entries);
     // A message names the ids, and the entry tells a fault from its like elsewhere.
-    let identity = |index: &Index, fault: &Finding| {
-        let holder = index.around(fault.span.start).filter(|_| fault.code == Code::UNKNOWN_REFERENCE);
+    let identity = |version: &Version, fault: &Finding| {
+        let holder = version.entry_around(fault.span.start).filter(|_| fault.code == Code::UNKNOWN_REFERENCE);
         (fault.message.to_string(), holder.map(|entry| entry.address()))
     };
     let mut known = HashMap::<_, usize>::default();
     for side in [sides.ours, sides.theirs] {
-        let index = Index::of(rules.entries, side);
-        faults(side).iter().for_each(|fault| *known.entry(identity(&index, fault)).or_default() += 1);
+        let version = Version::of(side, rules.entries);
+        faults(side).iter().for_each(|fault| *known.entry(identity(&version, fault)).or_default() += 1);
     }
     found.retain(|fault| {
-        known.get_mut(&identity(&index, fault)).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
+        known.get_mut(&identity(&version, fault)).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
     });
 
     let mut suspects = Suspects { fault: found.first()?.message.to_string(), ..Suspects::default() };
     for fault in &found {
         let related = fault.related.iter().filter(|other| other.file.is_none()).map(|other| other.span);
-        related.chain([fault.span]).for_each(|span| suspects.add(rules.entries, &index, merged, span.start));
+        related.chain([fault.span]).for_each(|span| suspects.add(rules.entries, &version, span.start));
     }
     if found.iter().any(|fault| fault.code == Code::DEPENDENCY_CYCLE) {
-        let links = index.circles().into_iter().flatten();
-        links.for_each(|link| suspects.add(rules.entries, &index, merged, link.place().span().start));
+        let links = version.index.circles().into_iter().flatten();
+        links.for_each(|link| suspects.add(rules.entries, &version, link.place().span().start));
     }
     Some(suspects)
 }
 
 impl Suspects {
     /// Adds the id or reference at `offset`, with the entry and the field that hold it.
-    fn add(&mut self, declaration: &Declaration, index: &Index, document: &Document, offset: usize) {
-        let holder = index.around(offset);
+    fn add(&mut self, declaration: &Declaration, version: &Version, offset: usize) {
+        let holder = version.entry_around(offset);
         self.ids.extend(holder.and_then(|entry| entry.id()).map(Into::into));
-        if let Some(reference) = document.trail(offset).last().and_then(|place| place.as_id()) {
+        if let Some(reference) = version.document.trail(offset).last().and_then(|place| place.as_id()) {
             let separators = declaration.kinds().iter().filter_map(|kind| kind.separator.as_deref());
             self.ids.extend(separators.flat_map(|separator| reference.split(separator)).map(Into::into));
             self.ids.insert(reference.into());

@@ -38,6 +38,12 @@ impl<'a> Version<'a> {
         Some(self.node(self.document.root()?))
     }
 
+    /// The innermost entry that holds `offset`.
+    pub fn entry_around(&self, offset: usize) -> Option<Entry<'_>> {
+        let number = self.document.trail(offset).into_iter().rev().find_map(|place| self.entries.get(&spot(place)))?;
+        Some(self.index.get(*number))
+    }
+
     pub fn node(&'a self, place: Place<'a>) -> Node<'a> {
         Node { place, version: self }
     }

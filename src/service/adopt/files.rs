@@ -54,12 +54,16 @@ impl Candidate {
     }
 }
 
+/// The same for files in one folder, and in folders that lie side by side.
+pub fn surroundings(path: &Path) -> Option<&Path> {
+    path.parent()?.parent()
+}
+
 /// `project` is the folder that the globs start from.
 pub fn grouped(files: Vec<Candidate>, project: &Path, disk: &Disk) -> Vec<Group> {
     let mut sets: Vec<Vec<Candidate>> = Vec::new();
     for file in files {
-        let is_near =
-            |other: &Candidate| file.path.parent().and_then(Path::parent) == other.path.parent().and_then(Path::parent);
+        let is_near = |other: &Candidate| surroundings(&file.path) == surroundings(&other.path);
         match sets
             .iter_mut()
             .find(|set| is_near(&set[0]) && set.iter().take(MOST_COMPARED).any(|other| file.is_like(other)))
@@ -113,6 +117,18 @@ impl Group {
             }
         }
         Self { files, globs, excluded, suffix }
+    }
+
+    /// The name of its one file, or of the folder that holds them all.
+    pub fn name(&self) -> String {
+        let holds_all = |folder: &&Path| self.files.iter().all(|file| file.path.starts_with(folder));
+        let first = &self.files[0].path;
+        let name = if self.files.len() == 1 {
+            first.file_stem()
+        } else {
+            first.ancestors().find(holds_all).and_then(Path::file_name)
+        };
+        name.unwrap_or_default().to_string_lossy().into()
     }
 
     /// Whether its files are so many records, rather than so many lists.

@@ -11,7 +11,7 @@ mod vocabulary;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use files::{Candidate, Group};
+use files::{Candidate, Group, surroundings};
 use table::{Draft, section, string, strings};
 
 use crate::config::{self, Config};
@@ -70,9 +70,9 @@ pub struct Options<'a> {
 /// Works out the formats of `paths`. It writes nothing.
 pub fn plan(paths: &[PathBuf], options: &Options, disk: &Disk) -> Result<Plan, AdoptError> {
     let (mut plan, mut projects) = (Plan::default(), BTreeMap::<PathBuf, Vec<Candidate>>::new());
-    let mut per_folder = BTreeMap::<_, usize>::new();
+    let mut neighbours = BTreeMap::<_, usize>::new();
     let paths: std::collections::BTreeSet<&PathBuf> = paths.iter().collect();
-    paths.iter().for_each(|path| *per_folder.entry(path.parent()).or_default() += 1);
+    paths.iter().for_each(|path| *neighbours.entry(surroundings(path)).or_default() += 1);
     for path in paths {
         let refusal = |cause: &str| AdoptError { path: path.clone(), cause: cause.into() };
         match disk.file(path, PLAIN_TEXT) {
@@ -85,7 +85,7 @@ pub fn plan(paths: &[PathBuf], options: &Options, disk: &Disk) -> Result<Plan, A
             plan.known.push((path.clone(), subject.format.kind().into()));
             continue;
         }
-        let file = Candidate::read(path, options.syntax, per_folder[&path.parent()] > 1, disk);
+        let file = Candidate::read(path, options.syntax, neighbours[&surroundings(path)] > 1, disk);
         let file = file.ok_or_else(|| refusal("is not UTF-8 text"))?;
         // Such a file would be an error from now on, whatever is done to it.
         let is_data = file.document.root().is_some_and(Place::is_container)
@@ -164,9 +164,7 @@ fn adopt_in(project: &Path, files: Vec<Candidate>, options: &Options, disk: &Dis
 /// What the group's files are called, and their entries.
 fn draft_of(group: &Group, disk: &Disk) -> (String, Draft) {
     let first = &group.files[0];
-    let name =
-        if group.files.len() > 1 { first.path.parent().and_then(Path::file_name) } else { first.path.file_stem() };
-    let name = name.unwrap_or_default().to_string_lossy().into_owned();
+    let name = group.name();
     let roots: Vec<Place> = group.files.iter().filter_map(|file| file.document.root()).collect();
     let history = if group.files.len() == 1 { history_of(first, disk) } else { Vec::new() };
     let mut draft = match first.document.dialect().name() {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::fields::Sample;
 use super::table::{Draft, Table};
-use super::vocabulary::{STATES, is_one_of, is_time, mentions, names_a_state, noun_for, pattern};
+use super::vocabulary::{STATES, is_one_of, is_time, mentions, names_a_state, noun_for, pattern, subject_of_stage};
 use crate::syntax::Place;
 use crate::text::json_string;
 
@@ -17,7 +17,7 @@ const MOST_LISTS: usize = 12;
 struct List<'a> {
     /// From the entry around it, or the root. Lists that entries move between have several.
     queries: Vec<String>,
-    name: &'a str,
+    name: String,
     containers: Vec<Place<'a>>,
 }
 
@@ -47,7 +47,7 @@ pub fn lists_in_files(roots: &[Place], name: &str) -> Draft {
     let mut draft = Draft::default();
     let is_list = holds_entries(roots, name);
     let lists = match is_list {
-        true => vec![List { queries: vec![format!("${}", each(roots))], name, containers: roots.into() }],
+        true => vec![List { queries: vec![format!("${}", each(roots))], name: name.into(), containers: roots.into() }],
         false => lists_below(roots, "$", 0),
     };
     add_tables(&mut draft, lists, None, 0);
@@ -90,7 +90,7 @@ fn add_tables(draft: &mut Draft, lists: Vec<List>, parent: Option<usize>, depth:
         let scopes = list.containers.iter().map(|container| container.entries().collect::<Vec<_>>());
         let scopes: Vec<Vec<Place>> =
             if list.queries.len() > 1 { vec![scopes.flatten().collect()] } else { scopes.collect() };
-        let sample = Sample::new(scopes, draft.free_noun(noun_for(list.name)));
+        let sample = Sample::new(scopes, draft.free_noun(noun_for(&list.name)));
         let mut table = sample.table(list.queries);
         let is_keyed = list.containers[0].is_object();
         // Within an entry, only what has a name of its own is an entry too.
@@ -143,7 +143,7 @@ fn lists_below<'a>(objects: &[Place<'a>], query: &str, depth: usize) -> Vec<List
         };
         let is_waiting = containers.iter().all(|list| list.is_array() && list.count() == 0) && names_a_state(name);
         if is_waiting || holds_entries(&containers, name) {
-            lists.push(List { queries: vec![query + each(&containers)], name, containers });
+            lists.push(List { queries: vec![query + each(&containers)], name: name.into(), containers });
         } else if depth < MOST_DEPTH {
             lists.extend(lists_below(&containers, &query, depth + 1));
         }
@@ -173,21 +173,33 @@ fn holds_entries(containers: &[Place], name: &str) -> bool {
     }
 }
 
-/// Joins lists such as `todo` and `done`, between which entries move. Drops the other empty ones.
+/// Joins lists such as `open_tasks` and `done_tasks`, between which entries move. Drops the other empty ones.
 fn pooled(lists: Vec<List>) -> Vec<List> {
-    let (mut stages, mut others): (Vec<List>, Vec<List>) =
-        lists.into_iter().partition(|list| names_a_state(list.name) && list.containers.len() == 1);
-    let containers: Vec<Place> = stages.iter().flat_map(|list| list.containers.clone()).collect();
+    let mut pools: Vec<List> = Vec::new();
+    let mut by_subject: HashMap<String, usize> = HashMap::default();
+    for mut list in lists {
+        let subject = subject_of_stage(&list.name).filter(|_| list.containers.len() == 1);
+        match subject.as_ref().and_then(|subject| by_subject.get(subject)).map(|&pool| &mut pools[pool]) {
+            Some(pool) if can_share(&[&pool.containers[..], &list.containers].concat()) => {
+                pool.queries.append(&mut list.queries);
+                pool.containers.append(&mut list.containers);
+                pool.name = subject.unwrap_or_default();
+            }
+            _ => {
+                by_subject.extend(subject.map(|subject| (subject, pools.len())));
+                pools.push(list);
+            }
+        }
+    }
+    pools.retain(|list| list.containers.iter().any(|container| container.count() > 0));
+    pools
+}
+
+/// Whether the entries of these lists could all be in one.
+fn can_share(containers: &[Place]) -> bool {
     let entries: Vec<Place> = containers.iter().flat_map(|container| container.entries()).collect();
     let ids: Vec<&str> = entries.iter().filter_map(|entry| entry.key().or_else(|| entry.get("id")?.as_id())).collect();
-    let are_distinct = ids.iter().collect::<HashSet<_>>().len() == ids.len();
-    if stages.len() > 1 && are_distinct && have_one_shape(&entries) {
-        let name = stages[0].name.rsplit(['_', '-']).next().unwrap_or_default();
-        stages = vec![List { queries: stages.into_iter().flat_map(|list| list.queries).collect(), name, containers }];
-    }
-    others.splice(0..0, stages);
-    others.retain(|list| list.containers.iter().any(|container| container.count() > 0));
-    others
+    ids.iter().collect::<HashSet<_>>().len() == ids.len() && (ids.len() == entries.len() || have_one_shape(&entries))
 }
 
 /// The step of a query that leads to the member `key`, if a query can name it.

@@ -42,9 +42,11 @@ fn unknown_references(draft: &Draft, table: usize, files: &Files) -> usize {
 
 fn try_ids(table: &mut Table, now: &Index) {
     let repeats: Vec<_> = now.duplicates().filter(|(entry, _)| entry.noun() == table.noun).collect();
-    // A checklist's numbering may start again under each heading.
+    // Where a checklist's numbering starts again under each heading, only its text names an item.
     let restarts = |(later, first): &(Entry, Entry)| later.place().text("section") != first.place().text("section");
-    if (repeats.len() > 1 + now.len() / 20 || repeats.iter().any(restarts)) && table.checks("duplicate-id") {
+    if repeats.iter().any(restarts) {
+        table.id = None;
+    } else if repeats.len() > 1 + now.len() / 20 && table.checks("duplicate-id") {
         table.off.push("duplicate-id");
     }
 }

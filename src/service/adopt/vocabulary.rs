@@ -88,15 +88,27 @@ pub fn pattern(id: &str) -> String {
     classes.into_iter().collect()
 }
 
-/// What one of the things in a list of this name is called: `userStories` holds each "user story".
-pub fn noun_for(list: &str) -> String {
-    let (mut words, mut previous) = (String::new(), ' ');
-    for character in list.chars() {
-        words.extend((character.is_uppercase() && previous.is_lowercase()).then_some(' '));
-        words.extend(if character.is_alphabetic() { character } else { ' ' }.to_lowercase());
+/// The words of a name, in lower case.
+fn words_of(name: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), ' ');
+    for character in name.chars() {
+        spaced.extend((character.is_uppercase() && previous.is_lowercase()).then_some(' '));
+        spaced.extend(if character.is_alphabetic() { character } else { ' ' }.to_lowercase());
         previous = character;
     }
-    let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    spaced.split_whitespace().map(String::from).collect()
+}
+
+/// For a list that is named after a state, the rest of its name: "tasks" for `tasksInProgress`.
+pub fn subject_of_stage(list: &str) -> Option<String> {
+    let is_about_state = |word: &String| names_a_state(word) || is_one_of(word, &["in", "to", "do"]);
+    let subject: Vec<String> = words_of(list).into_iter().filter(|word| !is_about_state(word)).collect();
+    names_a_state(list).then(|| subject.join(" "))
+}
+
+/// What one of the things in a list of this name is called: `userStories` holds each "user story".
+pub fn noun_for(list: &str) -> String {
+    let words = words_of(list).join(" ");
     let sibilant =
         words.strip_suffix("es").filter(|stem| ["ss", "x", "ch", "sh"].iter().any(|end| stem.ends_with(end)));
     match (words.strip_suffix("ies"), sibilant, words.strip_suffix('s')) {

@@ -90,3 +90,10 @@ fn two_items_with_one_id_keep_their_own_details() {
     let hunk = "<<<<<<< ours\n- [ ] T003 Ship\n  - by sea\n=======\n- [ ] T003 Test\n  - twice\n>>>>>>> theirs\n";
     assert_eq!(text, format!("{LIST}{hunk}"));
 }
+
+#[test]
+fn a_tick_is_not_handed_to_an_items_twin() {
+    let base = "- [ ] Run the tests\n- [ ] T001 Load rows\n- [ ] Run the tests\n";
+    let (shortened, ticked) = (base.replacen("- [ ] Run the tests\n", "", 1), base.replacen("[ ]", "[x]", 1));
+    assert!(matches!(checklist().try_merge([base, &shortened, &ticked]), Err(Unmergeable::IdTwice(_))));
+}
