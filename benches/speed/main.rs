@@ -10,6 +10,7 @@ mod editor;
 mod endurance;
 mod keystroke;
 mod many;
+mod merging;
 mod peer;
 mod process;
 
@@ -19,7 +20,7 @@ use common::Project;
 use editor::{Editor, usual_capabilities};
 use serde_json::json;
 
-const PARTS: [(&str, fn()); 10] = [
+const PARTS: [(&str, fn()); 11] = [
     ("peer", peer::run),
     ("keystroke", keystroke::run),
     ("dialects", dialects::run),
@@ -29,6 +30,7 @@ const PARTS: [(&str, fn()); 10] = [
     ("project", process::project),
     ("growth", process::growth),
     ("many", many::run),
+    ("merge", merging::run),
     ("limits", process::limits),
 ];
 

@@ -175,10 +175,14 @@ pub fn is_rewording<'a>((old, new): (Node<'a>, Node<'a>)) -> bool {
     }
 }
 
-/// Whether two objects that nothing names start with one sentence or differ in one member, as two edits of one would.
+/// Whether two objects have one id. Without ids: whether they start with one sentence or differ in one member, as two
+/// edits of one object would.
 pub fn may_be_one_item<'a>(left: Place<'a>, right: Place<'a>) -> bool {
     if !left.is_object() || !right.is_object() {
         return false;
+    }
+    if let Some((left, right)) = left.get("id").zip(right.get("id")) {
+        return left.same_value(right);
     }
     let sentence = |object: Place<'a>| object.entries().filter_map(Place::as_str).find(|text| text.contains(' '));
     let values: HashMap<_, _> = right.entries().map(|member| (member.key(), member)).collect();
