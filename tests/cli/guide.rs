@@ -69,7 +69,7 @@ fn a_lost_job_is_guarded_and_put_back() {
     let project = guide_project();
     project.commit();
     project.before_write(BACKLOG, without(project.read_json(BACKLOG), "/jobs/1")).exits(2).complains("'import'");
-    project.edit(BACKLOG, |backlog| backlog["jobs"][1]["id"] = "export".into());
+    project.edit(BACKLOG, |backlog| backlog["jobs"][1] = json!({"id": "export", "state": "running"}));
     assert_eq!(project.verdicts(), ["warning entries-lost /jobs"]);
     project.cli("fix --unsafe").exits(0);
     assert_eq!(each(&project.read_json(BACKLOG)["jobs"], "id"), ["schema", "import", "export"]);
