@@ -101,6 +101,10 @@ fn check_text(subject: &Subject, content: &Content, workspace: &dyn Workspace, f
     subject
         .format
         .check(&Check { document, root, path: &subject.path, project: &subject.project, workspace }, &mut found);
+    // Of several values in a row, the one that was read may be an entry, and not the document at all.
+    if document.faults().iter().any(|fault| fault.kind.follows_document()) {
+        found.retain(|finding| finding.missing.is_none() || finding.span != root.opener());
+    }
     findings.append(&mut found);
 }
 

@@ -74,6 +74,15 @@ fn what_a_notice_or_a_placeholder_stands_for_comes_back() {
 }
 
 #[test]
+fn a_half_string_or_a_wiped_stretch_comes_back() {
+    let (project, newer) = committed_and_newer();
+    let text = pretty(&newer);
+    for damaged in [text.replace("Note 2\"", "No"), spliced(&text, "2 works", "pass\"", &"\0".repeat(24))] {
+        assert_eq!(mended(&project, PRD, &damaged), newer, "{damaged}");
+    }
+}
+
+#[test]
 fn fused_stories_are_parted_and_completed() {
     let (project, newer) = committed_and_newer();
     for lost_from in ["\"Note 2\"", "\"passes\": true,\n      \"notes\": \"Note 2"] {

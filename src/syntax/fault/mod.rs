@@ -247,6 +247,11 @@ impl FaultKind {
             || matches!(self, Self::TrailingComma | Self::MissingComma | Self::ExtraComma | Self::MissingColon)
     }
 
+    /// Whether more data follows the end of the document.
+    pub fn follows_document(self) -> bool {
+        matches!(self, Self::TwoDocuments | Self::Appended | Self::StaleTail)
+    }
+
     pub fn is_conflict(self) -> bool {
         matches!(self, Self::Conflict | Self::ConflictEnd)
     }

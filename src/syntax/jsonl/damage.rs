@@ -212,10 +212,7 @@ impl Line<'_, '_> {
             Fault::new(kind, self.span, false, [self.removal()])
         } else {
             // Dropping a second record or a tail would lose more than a person expects of a repair.
-            let drops_text = |fault: &Fault| {
-                use FaultKind::*;
-                matches!(fault.kind, TwoDocuments | WrittenTwice | Appended | StaleTail)
-            };
+            let drops_text = |fault: &Fault| fault.kind.follows_document() || fault.kind == FaultKind::WrittenTwice;
             let mend = mends(&line).into_iter().next().filter(|_| !line.faults().iter().any(drops_text));
             let (kind, span) = match first.kind {
                 kind if kind.is_cut() => (FaultKind::UnfinishedRecord, first.span),

@@ -76,7 +76,9 @@ pub(super) fn numbers_from_start(text: &Rope, is_broken: bool) -> Option<Fault> 
 /// The numbers or signs of a block of lines that includes one of `suspects`.
 pub(super) fn around(text: &Rope, suspects: &[usize]) -> Option<Fault> {
     // Each try may walk a long block, so only the first line that looks the part gets one.
-    let numbered = suspects.iter().copied().find(|&index| Numbered::of(text, index).is_some());
+    // A tool may have put a heading above the numbers.
+    let numbered =
+        suspects.iter().flat_map(|&index| [index, index + 1]).find(|&index| Numbered::of(text, index).is_some());
     let signed = suspects.iter().copied().find(|&index| signed(text, index).is_some());
     numbered.and_then(|index| numbers_around(text, index)).or_else(|| signs_around(text, signed?))
 }

@@ -74,6 +74,8 @@ fn ends_only_line(document: &Document, stray: Span) -> bool {
 fn parts_two_siblings(document: &Document, last: Span) -> bool {
     let trail = document.trail(last.start);
     let pair = trail.windows(2).rfind(|pair| pair[1].span().end == last.end);
+    // Where keys repeat, the braces between two entries may be gone with the comma.
+    let pair = pair.filter(|pair| !pair[0].has_duplicate_keys());
     let Some((before, after)) = pair.and_then(|pair| Some((pair[1], pair[0].nth(pair[1].index() + 1)?))) else {
         return false;
     };

@@ -15,7 +15,11 @@ use crate::text::{TextEdit, count};
 pub(in crate::syntax) fn mends(document: &Document) -> Vec<Mend> {
     let Some(root) = document.root() else { return Mend::of_faults(document.faults()).into_iter().collect() };
     let of_pieces = pieces::mends(document);
-    if of_pieces.is_empty() { fault_by_fault(document, root).into_iter().collect() } else { of_pieces }
+    if of_pieces.is_empty() {
+        pieces::behind_their_list(document).or_else(|| fault_by_fault(document, root)).into_iter().collect()
+    } else {
+        of_pieces
+    }
 }
 
 fn fault_by_fault(document: &Document, root: Place) -> Option<Mend> {

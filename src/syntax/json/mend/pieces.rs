@@ -24,8 +24,7 @@ impl Piece {
 
 /// The ways to make one document of the pieces, likeliest first. None, if the text is anything else.
 pub(super) fn mends(document: &Document) -> Vec<Mend> {
-    use FaultKind::{Appended, StaleTail, TwoDocuments};
-    if !document.faults().iter().any(|fault| matches!(fault.kind, TwoDocuments | Appended | StaleTail)) {
+    if !document.faults().iter().any(|fault| fault.kind.follows_document()) {
         return Vec::new();
     }
     let text = document.slice(document.span());
@@ -107,13 +106,28 @@ fn appended(pieces: &[Piece], whole: Span) -> Option<Mend> {
     }
     let entries: Vec<NewEntry> = added.iter().map(|&(document, item)| NewEntry::copy_of(document, item)).collect();
     let addition = render::insert(&first.document, &Style::of(&first.document), list, list.last_entry(), &entries);
-    let name = list.key().map_or("the list".into(), quoted);
-    let risk = format!(
-        "Move the {} after the closing bracket into {name}, dropping none",
-        count(added.len(), "entry", "entries")
-    );
+    let risk = moved_into(list, added.len());
     let addition = TextEdit { span: addition.span.shifted(first.span.start), ..addition };
     Some(Mend::risking(risk, [addition, TextEdit::delete(Span::new(first.span.end, whole.end))]))
+}
+
+fn moved_into(list: Place, entries: usize) -> String {
+    let name = list.key().map_or("the list".into(), quoted);
+    format!("Move the {} after the closing bracket into {name}, dropping none", count(entries, "entry", "entries"))
+}
+
+/// Moves objects that follow a list inside the document, where they have no key, into that list.
+pub(super) fn behind_their_list(document: &Document) -> Option<Mend> {
+    let fault = document.faults().iter().find(|fault| fault.kind == FaultKind::MissingKey)?;
+    let trail = document.trail(fault.span.start);
+    let &[object, first] = trail.last_chunk()?;
+    let list = object.nth(first.index().checked_sub(1)?).filter(|list| list.is_array() && list.is_sound())?;
+    let is_entry = |entry: &Place| entry.key_span().is_none() && entry.is_object() && entry.is_sound();
+    let strays: Vec<Place> = object.all_entries().skip(first.index()).take_while(is_entry).collect();
+    let removal = TextEdit::delete(Span::new(list.span().end, strays.last()?.span().end));
+    let entries: Vec<NewEntry> = strays.iter().map(|&stray| NewEntry::copy_of(document, stray)).collect();
+    let addition = render::insert(document, &Style::of(document), list, list.last_entry(), &entries);
+    Some(Mend::risking(moved_into(list, strays.len()), [addition, removal]))
 }
 
 /// The list whose last item is most like `item`; failing that, the only list there is, if it is empty.
