@@ -92,7 +92,7 @@ fn stories() -> Value {
 fn no_single_slip_in_a_list_of_entries_is_safely_repaired_to_another_value() {
     let records = stories().as_array().unwrap().iter().map(|record| format!("{record}\n")).collect::<String>();
     let mut wrong = wrongly_safe(JSONL, &records);
-    for layout in [0, 2, 4] {
+    for layout in 0..5 {
         wrong.extend(wrongly_safe(JSON, &laid_out(&stories(), layout)));
     }
     wrong.extend(wrongly_safe(

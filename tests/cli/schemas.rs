@@ -186,7 +186,7 @@ fn chain_of(references: usize, link: fn(Value) -> Value) -> Value {
 
 #[test]
 fn a_chain_of_references_is_followed_up_to_a_limit_and_refused_past_it() {
-    tells_apart(&project_with(&chain_of(100, |next| next)), json!({}), json!([]), "error wrong-type ");
+    tells_apart(&project_with(&chain_of(100, |next| next)), json!({}), json!([]), "error wrong-type");
     for link in [|next| next, |next| json!({"not": next}), |next| json!({"properties": {"a": next}})] {
         let run = project_with(&chain_of(12_000, link)).write("plan.json", "{}").run(&["check"]);
         assert!(run.status == 2 && run.stdout.contains("more than 512 levels deep"), "{}", run.stderr);

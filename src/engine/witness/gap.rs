@@ -43,6 +43,7 @@ impl Gap {
         let extent = match fault.kind {
             FaultKind::NulPadding => return None,
             FaultKind::TornRecord | FaultKind::CutRecord => Extent::OneContainer,
+            FaultKind::NulHole => Extent::Wiped,
             _ if broken.slice(fault.span).contains("\0\0") => Extent::Wiped,
             FaultKind::Notice => Extent::Unknown,
             FaultKind::MissingQuote => Extent::EndOfString,

@@ -64,7 +64,8 @@ fn next_pass(dialect: &dyn Dialect, text: &Rope, tree: &Tree) -> Option<Pass> {
     }
     let lines = lines_at_faults(text, &tree.faults);
     let has_fewer_faults = |pass: &Pass| pass.tree.faults.len() < tree.faults.len();
-    let prefixed = || without_prefixes(dialect, text, prefixes::around(text, &lines)?).filter(has_fewer_faults);
+    let reads_better = |pass: &Pass| has_fewer_faults(pass) || tree.root.is_none() && pass.tree.root.is_some();
+    let prefixed = || without_prefixes(dialect, text, prefixes::around(text, &lines)?).filter(reads_better);
     let literal = || pass(dialect, text, vec![line_breaks::literal(text, &tree.faults)?]).filter(has_fewer_faults);
     let whole_lines = || {
         pass(dialect, text, tool_lines::among(text, &lines, &tree.faults))
