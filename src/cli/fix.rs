@@ -69,6 +69,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let report = Report { files: selection.check(&disk), strict: arguments.check.strict };
         return arguments.check.verdict(&report, &selection, &disk);
     }
+    disk.forget(&selection.files.subjects().map(|subject| subject.path.clone()).collect());
     Ok(arguments.check.report(&selection, &disk)? && all_written)
 }
 

@@ -57,6 +57,9 @@ pub struct Kind {
     pub(super) losses: Option<Vec<How>>,
     #[serde(default)]
     pub survives_by_title: bool,
+    /// Whether an id says what its entry is, so that another id in its place is another entry.
+    #[serde(default)]
+    pub(super) descriptive_ids: bool,
     #[serde(default)]
     pub severity: Levels,
     #[serde(skip)]
@@ -163,11 +166,6 @@ impl Declaration {
 
     pub fn is_file_per_entry(&self) -> bool {
         self.file_kind().is_some()
-    }
-
-    /// The value that says which list a file holds, such as the name of its branch.
-    pub fn list_id<'a>(&self, root: Place<'a>) -> Option<&'a str> {
-        self.kinds.iter().find_map(|kind| kind.list_id(root))
     }
 
     /// Whether both roots say which list they hold, and those differ.

@@ -20,13 +20,13 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-pub use declaration::{Declaration, FileScope, Kind};
+pub use declaration::{Declaration, Kind};
 pub use dependencies::{Dependency, circles};
 pub use entry::{Entry, List};
 pub use index::Index;
 pub use intact::is_intact;
 pub use kept::Kept;
-pub use keys::{Condition, Count, Level, MergeFields, Notes, Source};
+pub use keys::{Level, MergeFields};
 pub use loss::{How, Lost};
 pub use pairing::{Fate, Pairing};
 pub use query::{Paths, Selection};

@@ -229,7 +229,8 @@ impl<'i> Pairing<'i> {
         // A status alone is no proof, unless the entry also stands where it stood.
         let in_place = |entry: Entry| {
             let likeness = entry.likeness();
-            (likeness.has_fields && entry.key().is_some()).then(|| mix((likeness.content, entry.position())))
+            (likeness.has_fields && entry.key().is_some() && !entry.kind().descriptive_ids)
+                .then(|| mix((likeness.content, entry.position())))
         };
         self.pair_by(level, Reach::Scope, in_place, |_, (old, new)| old.children().count() <= new.children().count());
     }

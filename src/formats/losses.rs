@@ -9,7 +9,7 @@ use crate::entries::{Entry, How, Index, Level, Lost, Pairing, is_intact};
 use crate::finding::Finding;
 use crate::rules::lost::{self, Restoration};
 use crate::syntax::{Document, FaultKind};
-use crate::workspace::{Baseline, Memory, Version, Workspace};
+use crate::workspace::{Baseline, Version, Workspace};
 
 /// Putting one thing back can show that another is lost. This many rounds is a loop, not a long history.
 const MOST_ROUNDS: usize = 100;
@@ -20,10 +20,6 @@ pub struct Loss {
     pub key: String,
     /// What people call the entry, or the file.
     pub name: String,
-    pub noun: String,
-    pub how: How,
-    /// The newest version that has it.
-    pub version: Version,
 }
 
 /// A file and its past.
@@ -49,12 +45,10 @@ impl Format {
         workspace: &dyn Workspace,
     ) -> Vec<Loss> {
         let mut all = Vec::new();
-        History { format: self, path, project, now, earlier, workspace }.judge(&mut |version, _, losses| {
-            let loss =
-                |key, name, noun: &str, how| Loss { key, name, noun: noun.into(), how, version: version.clone() };
-            all.extend(losses.iter().map(|lost| loss(lost.key(), lost.entry.name(), lost.entry.noun(), lost.how)));
+        History { format: self, path, project, now, earlier, workspace }.judge(&mut |_, _, losses| {
+            all.extend(losses.iter().map(|lost| Loss { key: lost.key(), name: lost.entry.name() }));
             let file = path.file_name().unwrap_or_default().to_string_lossy();
-            all.extend(losses.is_empty().then(|| loss(String::new(), file.into(), "file", How::Gone)));
+            all.extend(losses.is_empty().then(|| Loss { key: String::new(), name: file.into() }));
         });
         all
     }
@@ -76,12 +70,6 @@ impl Format {
             },
         );
         findings
-    }
-
-    /// The findings of `now` against one version, with nothing else known of the file.
-    pub fn loss_findings_against(&self, now: &Document, version: Version) -> Vec<Finding> {
-        let nowhere = Path::new("");
-        self.loss_findings(nowhere, nowhere, Some(now), &[Baseline::whole(version)], &Memory::default())
     }
 
     /// The file with all that it has lost put back, unless nothing is lost or can be.

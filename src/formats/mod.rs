@@ -1,6 +1,6 @@
 //! The formats: a folder for each workflow, with its manifest, its schemas and the rules that need code.
 
-pub mod agent_workflow;
+mod agent_workflow;
 mod agentful;
 mod backlog;
 mod beads;
@@ -22,7 +22,6 @@ mod workflow;
 pub use format::Format;
 pub use losses::Loss;
 pub use manifest::{Glob, Manifest};
-pub use neighbours::Neighbours;
 pub use workflow::{Behaviour, Beside, Briefing, Carried, Command, Link, NO_CODE, Overwrite, Plan, Refusal, Work};
 
 use std::path::Path;

@@ -6,10 +6,6 @@ use crate::entries::Paths;
 use crate::syntax::Place;
 use crate::text::printable;
 
-/// How much of a highlight is shown.
-const MOST_VALUES: usize = 5;
-const MOST_CHARACTERS: usize = 200;
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Progress {
@@ -61,17 +57,5 @@ impl Highlight {
             None => Some(value.to_json()).filter(|json| !json.is_null()).map(|json| json.to_string()),
         };
         self.values.select(root).places.into_iter().filter_map(text).collect()
-    }
-
-    /// One line, unless no value says anything.
-    pub fn describe(&self, root: Place) -> Option<String> {
-        let short = |text: String| match text.char_indices().nth(MOST_CHARACTERS) {
-            Some((cut, _)) => format!("{}…", &text[..cut]),
-            None => text,
-        };
-        let mut values = self.values(root).into_iter();
-        let mut shown: Vec<String> = values.by_ref().take(MOST_VALUES).map(short).collect();
-        shown.extend(Some(values.count()).filter(|&more| more > 0).map(|more| format!("and {more} more")));
-        (!shown.is_empty()).then(|| printable(&format!("{}: {}", self.label(), shown.join("; "))).into())
     }
 }

@@ -149,7 +149,7 @@ impl Watches {
         Some(match name.to_str() {
             _ if name.extension().is_some_and(|extension| extension == "lock") => Event::Nothing,
             Some("" | "refs" | "reftable") => {
-                folder.parent().into_iter().for_each(|root| drop(self.repositories.remove(root)));
+                folder.parent().into_iter().for_each(|root| _ = self.repositories.remove(root));
                 Event::Commits
             }
             Some("HEAD" | "packed-refs" | "shallow") => Event::Commits,

@@ -6,7 +6,6 @@ mod safety_tests;
 #[cfg(test)]
 mod tests;
 
-pub use crate::syntax::values_in;
 pub use repeated_keys::duplicate_keys;
 
 use crate::finding::{Action, Fix, Safety};

@@ -1,8 +1,7 @@
 use proptest::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::*;
-use crate::finding::Change;
 use crate::fuzzing;
 use crate::syntax::json::cost::work_of;
 use crate::syntax::strategies::*;

@@ -58,6 +58,7 @@ fn work_out(
     Ok(Some((Fixed { document: planned.plan.document.clone(), applied: vec![fix] }, Some(planned))))
 }
 
+/// What `disk` knows of the file's folder is left, so that fixing many files stays linear. Have it forgotten after the last.
 pub fn fix_file(subject: &Subject, disk: &Disk, wanted: Wanted) -> Result<Option<Applied>, FixError> {
     let target = Target::open(subject);
     let Some((fixed, planned)) = work_out(subject, &target.file, disk, wanted)? else { return Ok(None) };
@@ -66,6 +67,6 @@ pub fn fix_file(subject: &Subject, disk: &Disk, wanted: Wanted) -> Result<Option
     }
     let backup = if fixed.is_safe() || planned.is_some() { Backup::IfBroken } else { Backup::Always };
     let saved = target.write(&fixed.document.text().to_string(), backup);
-    disk.forget(&[subject.path.clone()].into_iter().collect());
+    disk.forget_file(&subject.path);
     Ok(Some(Applied { fixed, saved: saved? }))
 }

@@ -198,15 +198,22 @@ impl KindStatus {
             let is_under_way = file.work.as_ref().is_some_and(|work| !work.next.is_empty());
             (!file.is_home, file.errors == 0, !is_under_way, Reverse(&file.path))
         });
-        lines.extend(files.iter().take(MOST_OF_A_KIND).flat_map(|file| file.lines(wording)));
-        if let Some(others) = files.len().checked_sub(MOST_OF_A_KIND).filter(|&others| others > 0) {
-            lines.push(format!("- and {} of the kind {}", count(others, "file", "files"), self.kind));
+        let is_few = files.len() <= MOST_OF_A_KIND;
+        let shown: Vec<_> = files.iter().filter(|file| is_few || file.has_news()).take(MOST_OF_A_KIND).collect();
+        lines.extend(shown.iter().flat_map(|file| file.lines(wording)));
+        if shown.len() < files.len() {
+            let (lead, others) = (if shown.is_empty() { "" } else { "and " }, files.len() - shown.len());
+            lines.push(format!("- {lead}{} of the kind {}", count(others, "file", "files"), self.kind));
         }
         lines
     }
 }
 
 impl FileStatus {
+    fn has_news(&self) -> bool {
+        self.errors + self.warnings > 0 || self.work.is_some() || !self.highlights.is_empty()
+    }
+
     fn lines(&self, wording: &Wording) -> Vec<String> {
         let facts = [
             self.trouble.clone().or(self.work.as_ref().map(progress)),

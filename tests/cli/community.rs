@@ -217,7 +217,7 @@ fn status_gives_the_progress_of_each() {
         .cli("status")
         .exits(0)
         .says("tasks.json: 1 of 4 tasks done\n  - In progress: Task 2\n")
-        .says("prd.json: 1 of 2 stories pass\n  - Branch: ralph/login\n  - Open: Story US-2\n")
+        .says("prd.json: 1 of 2 stories pass\n  - Branch: ralph/login\n  - Next: US-2 Story US-2\n")
         .says("feature_list.json: 1 of 2 features pass\n")
         .says("  - Next: Run the migration\n");
 }

@@ -9,8 +9,6 @@ mod stamp;
 mod task;
 mod verdict;
 
-pub use hand_off::task_of;
-
 use super::Workflow;
 use crate::syntax::Place;
 

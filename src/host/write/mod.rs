@@ -256,6 +256,7 @@ fn keep(subject: &Subject, disk: &Disk, source: Source) -> bool {
 fn create(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
     let folder = path.with_file_name("");
     fs::create_dir_all(&folder)?;
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

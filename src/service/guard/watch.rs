@@ -242,7 +242,7 @@ impl<'a> Watch<'a> {
             if is_thorough || version != seen.version || version.is_none() && self.disk.exists(&subject.path) {
                 // One that was ours and is gone stays so, for what it may have taken with it.
                 seen.is_ours = seen.is_ours && version.is_none() || self.disk.is_ours(subject);
-                seen.is_checked &= version == seen.version && !self.disk.exists(&subject.path) == version.is_none();
+                seen.is_checked &= version == seen.version && self.disk.exists(&subject.path) == version.is_some();
                 if seen.is_ours {
                     self.note(keep(
                         subject,

@@ -115,6 +115,8 @@ fn work_that_was_set_back_or_lost_comes_back() {
         assert_eq!(project.write(TRACKER, &text).codes(), [code], "{text}");
         assert_eq!(fixed_unsafely(&project, TRACKER), SPRINT);
     }
+    let replaced = SPRINT.replace("1-1-sign-in", "1-9-wish-list");
+    assert_eq!(project.write(TRACKER, replaced).codes(), ["entries-lost"]);
 }
 
 #[test]
