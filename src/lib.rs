@@ -1,5 +1,4 @@
-//! Checks and repairs the JSON files that coding-agent workflows run on: task contracts, result
-//! contracts and state files.
+//! Checks and repairs the files that coding-agent workflows run on: task lists, contracts and state files.
 //!
 //! [`check_text`] checks one text, and [`check_project`] everything below a folder. [`repair_text`]
 //! mends broken JSON. [`state`] reads, recovers and updates state files.

@@ -153,7 +153,9 @@ impl Loader<'_> {
         let stays_inside = |path: &Path| normalize(&folder.join(path)).starts_with(&folder);
         let is_noun = |noun: &str| manifest.entries.iter().any(|kind| kind.noun == noun);
         let mistake = match () {
-            () if self.config.format(kind).is_some() => format!("The kind {} exists already", quoted(kind)),
+            () if formats::is_reserved(kind) || self.config.formats.iter().any(|own| own.kind() == kind) => {
+                format!("The kind {} exists already", quoted(kind))
+            }
             () if !is_name(kind) => "A kind is made of letters, digits, '-' and '_'".into(),
             () if manifest.files.is_empty() && manifest.shared_name.is_none() => "A format needs 'files'".into(),
             () if manifest.required

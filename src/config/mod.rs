@@ -75,7 +75,8 @@ impl Config {
 
     /// The project's own formats, which go first, and then the built-in ones.
     pub fn formats(&self) -> impl Iterator<Item = &Arc<Format>> {
-        self.formats.iter().chain(formats::built_in())
+        let is_free = |built_in: &&Arc<Format>| self.formats.iter().all(|own| own.kind() != built_in.kind());
+        self.formats.iter().chain(formats::built_in().iter().filter(is_free))
     }
 
     pub fn format(&self, kind: &str) -> Option<&Arc<Format>> {

@@ -33,6 +33,7 @@ use crate::rules::{self, Rule};
 use crate::schema::{Schema, SchemaError};
 use workflow::Workflow;
 
+/// A new one goes at the end.
 const WORKFLOWS: [&Workflow; 10] = [
     &agent_workflow::WORKFLOW,
     &agentful::WORKFLOW,
@@ -82,6 +83,14 @@ pub fn built_in() -> &'static [Arc<Format>] {
     static FORMATS: LazyLock<Vec<Arc<Format>>> =
         LazyLock::new(|| WORKFLOWS.into_iter().flat_map(Workflow::formats).collect());
     &FORMATS
+}
+
+/// Whether a project's own format may not have this kind. Only the first release's are reserved: a project may
+/// have taken any other name before it was built in, and keeps it.
+pub fn is_reserved(kind: &str) -> bool {
+    let of_first_release = &WORKFLOWS[..5];
+    by_kind(kind).is_some()
+        && of_first_release.iter().flat_map(|workflow| workflow.formats()).any(|format| format.kind() == kind)
 }
 
 pub fn by_kind(kind: &str) -> Option<&'static Arc<Format>> {

@@ -117,7 +117,7 @@ fn a_half_typed_entry_is_completed_to_valid_yaml() {
             "jobs:\n- id: a\n- id: b\n  after: [c,\n    a\n  ]\n",
         ),
         ("jobs:\n- id: a\n- id: b\n  after:\n  - |\n", "a", "jobs:\n- id: a\n- id: b\n  after:\n  - a\n"),
-        ("jobs:\r\n- id: j-09\r\n- |\r\n", "New entry j-10", "jobs:\r\n- id: j-09\r\n- id: j-10\r\n  state: \"\"\r\n"),
+        ("jobs:\r\n- id: j-09\r\n- |\r\n", "New entry j-10", "jobs:\r\n- id: j-09\r\n- id: j-10\r\n  state: open\r\n"),
     ];
     for (marked, label, wanted) in cases {
         assert_eq!(completed("jobs.yaml", marked, label), wanted);

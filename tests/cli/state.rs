@@ -45,13 +45,14 @@ fn auto_recover_adds_every_missing_field_and_keeps_the_rest() {
 
 #[test]
 fn auto_recover_repairs_before_it_resets() {
-    let project = Project::agentful();
-    let whole = project.read(DECISIONS);
+    let whole = Project::agentful().read(DECISIONS);
     for (broken, kept) in [
         (whole.replacen("},", "}", 1), &["decision-001", "decision-002"][..]),
         (format!("\u{feff}{whole}"), &["decision-001", "decision-002"]),
         (whole[..whole.find("decision-002").unwrap()].into(), &["decision-001"]),
     ] {
+        // A project of its own, which has no kept version to take the rest from.
+        let project = Project::agentful();
         project.write(DECISIONS, &broken).cli("state validate --auto-recover").exits(0);
         assert_eq!(each(&project.read_json(DECISIONS)["decisions"], "id"), kept);
         assert!(project.backups(DECISIONS).contains(&broken.into_bytes()));

@@ -66,3 +66,11 @@ fn its_backup_is_listed_and_comes_back_byte_for_byte() {
     project.cli(&format!("restore {BACKLOG} --from {BACKUP}"));
     assert_eq!(project.read(BACKLOG), project.read(BACKUP));
 }
+
+#[test]
+fn its_own_kind_keeps_a_name_that_is_built_in_now() {
+    let project = Project::new();
+    let format = "[[format]]\nkind = 'gsd-config'\nfiles = ['.planning/config.json']\nschema = 'config.schema.json'";
+    project.write("stateward.toml", format).write("config.schema.json", r#"{"required": ["mode"]}"#);
+    assert_eq!(project.write(".planning/config.json", "{}").verdicts(), ["error missing-field /mode"]);
+}

@@ -42,10 +42,13 @@ static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
 pub(super) fn without_braces(glob: &str) -> Vec<Glob> {
     /// Braces multiply.
     const MOST: usize = 64;
+    // A brace or a comma that is escaped, or in a class, is a plain character.
+    let mut classes = glob.split('[').skip(1).filter_map(|rest| rest.split(']').next());
+    let has_plain_braces = glob.contains('\\') || classes.any(|class| class.contains(['{', '}', ',']));
     let (mut pending, mut plain) = (vec![glob.to_owned()], Vec::new());
     while let Some(text) = pending.pop() {
         let innermost = text.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
-        match innermost.filter(|_| pending.len() + plain.len() < MOST && !text.contains(['\\', '['])) {
+        match innermost.filter(|_| pending.len() + plain.len() < MOST && !has_plain_braces) {
             Some(((head, choices), tail)) => {
                 pending.extend(choices.split(',').map(|choice| [head, choice, tail].concat()))
             }
@@ -116,6 +119,7 @@ mod tests {
         plain.sort();
         plain.dedup();
         assert_eq!(plain, [".a/b.md", ".a/cd.md", ".a/ce.md", "a/b.md", "a/cd.md", "a/ce.md"]);
+        assert_eq!([without_braces("{a,b}/[0-9].md").len(), without_braces("{a,b[,]}.md").len()], [2, 1]);
     }
 
     #[test]
