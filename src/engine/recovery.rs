@@ -167,9 +167,8 @@ impl Recovery<'_> {
         let (Subject { path, format, .. }, workspace) = (self.subject, self.workspace);
         let is_good = |version: &Version| version.document.sound_root().is_some_and(|root| self.is_right_type(root));
         let committed = workspace.previous(path, format.dialect()).filter(is_good);
-        // A commit is easier to recognise than the kept version with the same text.
-        let is_uncommitted =
-            |kept: &Version| committed.as_ref().is_none_or(|own| own.document.text() != kept.document.text());
+        // The last good version may be the committed one.
+        let is_uncommitted = |kept: &Version| committed.as_ref().is_none_or(|own| own.origin != kept.origin);
         let kept = workspace.last_good(path, format.dialect()).filter(is_good).filter(is_uncommitted);
         let backup = std::iter::once_with(move || {
             let version = |backup: std::path::PathBuf| {

@@ -2,10 +2,10 @@
 //!
 //! Each chunk of the present version remembers how its rows compare with those of the earlier one.
 
-use std::sync::Mutex;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::likeness::Likeness;
 use super::loss::{LEAST_OVERWRITTEN, LEAST_REOPENED};
@@ -14,40 +14,42 @@ use super::rows::{Chunk, Lists, Row};
 use super::{Declaration, mix};
 use crate::syntax::Document;
 
-/// How many earlier versions a chunk remembers its tally against.
-const MOST_TALLIES: usize = 32;
-
 /// An earlier version's entries, by their address.
 struct Earlier {
     stamp: u64,
     likenesses: HashMap<u64, Likeness>,
     /// The sum of the addresses.
     sum: u64,
+    /// Whether some entries lie in several lists side by side, so that an address does not tell the list.
+    has_sibling_lists: bool,
+    /// The titles, and the texts that only one entry has.
+    words: OnceLock<HashSet<u64>>,
 }
 
 /// How some rows compare with an earlier version.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+pub(super) struct Tally {
     /// The sum of the addresses that the earlier version has too.
     sum: u64,
-    cut: usize,
+    /// The texts that may be cut, and the lists that may be overwritten.
+    doubts: usize,
+    /// Of the rows of one list, not those below them: how many may be another entry, and how many are not.
     replaced: usize,
+    titled_as_before: usize,
+    moved: usize,
     reopened: usize,
 }
-
-#[derive(Default)]
-pub(super) struct Tallies(Mutex<Vec<(u64, Tally)>>);
 
 /// True if `now` has certainly lost nothing of `before`. False means that only a pairing can tell.
 pub fn is_intact(declaration: &Declaration, before: &Document, now: &Document) -> bool {
     let Some((_, run)) = before.root().and_then(|root| root.run()) else { return true };
     let earlier = run.memo(declaration.stamp, || Earlier::of(Lists::of(declaration, before)));
     let tally = earlier.tally_lists(Lists::of(declaration, now), 0);
-    tally.sum == earlier.sum && tally.cut == 0 && tally.replaced < LEAST_OVERWRITTEN && tally.reopened < LEAST_REOPENED
+    tally.sum == earlier.sum && tally.doubts == 0 && tally.moved == 0 && tally.reopened < LEAST_REOPENED
 }
 
 /// Stands for an entry and those above it.
-fn address(list: u64, row: &Row) -> u64 {
+pub(super) fn address(list: u64, row: &Row) -> u64 {
     mix((list, row.key.or(row.likeness.title).unwrap_or(row.likeness.content)))
 }
 
@@ -55,7 +57,13 @@ impl Earlier {
     fn of(lists: &Lists) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let likenesses = HashMap::with_capacity(lists.count());
-        let mut earlier = Self { stamp: MADE.fetch_add(1, Ordering::Relaxed), likenesses, sum: 0 };
+        let mut earlier = Self {
+            stamp: MADE.fetch_add(1, Ordering::Relaxed),
+            likenesses,
+            sum: 0,
+            has_sibling_lists: false,
+            words: OnceLock::new(),
+        };
         earlier.add(lists, 0);
         // A text that several entries have, such as "Tests pass", does not show which of them one is.
         let common = repeated(earlier.likenesses.values().filter_map(|likeness| likeness.body));
@@ -67,6 +75,7 @@ impl Earlier {
     }
 
     fn add(&mut self, lists: &Lists, parent: u64) {
+        self.has_sibling_lists |= lists.groups.iter().filter(|group| group.chunk.count > 0).count() > 1;
         for group in &lists.groups {
             group.chunk.each_row(0, &mut |_, row| {
                 let address = address(mix((parent, group.kind)), row);
@@ -79,7 +88,18 @@ impl Earlier {
 
     fn tally_lists(&self, lists: &Lists, parent: u64) -> Tally {
         let tallies = lists.groups.iter().map(|group| self.tally_chunk(&group.chunk, mix((parent, group.kind))));
-        tallies.fold(Tally::default(), Tally::plus)
+        let all = tallies.fold(Tally::default(), Tally::plus);
+        // New words in a few entries of a long list are ordinary edits.
+        let may_be_overwritten =
+            all.replaced >= LEAST_OVERWRITTEN && (self.has_sibling_lists || all.replaced > all.titled_as_before);
+        Tally { doubts: all.doubts + usize::from(may_be_overwritten), replaced: 0, titled_as_before: 0, ..all }
+    }
+
+    /// Whether `now` has a title or a text of some earlier entry, and so may be that one under another id.
+    fn may_have_moved(&self, now: &Likeness) -> bool {
+        let words = |likeness: &Likeness| [likeness.title, likeness.body].into_iter().flatten();
+        let known = self.words.get_or_init(|| self.likenesses.values().flat_map(words).collect());
+        words(now).any(|word| known.contains(&word))
     }
 
     fn tally_chunk(&self, chunk: &Chunk, list: u64) -> Tally {
@@ -88,7 +108,7 @@ impl Earlier {
             chunk.rows.iter().map(|row| self.tally_row(row, list)).chain(inner).fold(Tally::default(), Tally::plus)
         };
         match &chunk.tallies {
-            Some(tallies) => tallies.get(mix((self.stamp, list)), count),
+            Some(tallies) => tallies.losses.get(mix((self.stamp, list)), count),
             None => count(),
         }
     }
@@ -98,8 +118,10 @@ impl Earlier {
         let Some(before) = self.likenesses.get(&address) else { return Tally::default() };
         let own = Tally {
             sum: address,
-            cut: now.may_be_cut_from(before).into(),
+            doubts: now.may_be_cut_from(before).into(),
             replaced: now.may_replace(before).into(),
+            titled_as_before: (row.key.is_some() && now.title == before.title).into(),
+            moved: (now.may_replace(before) && self.may_have_moved(now)).into(),
             reopened: (before.is_done && !now.is_done).into(),
         };
         own.plus(self.tally_lists(&row.lists, address))
@@ -110,24 +132,11 @@ impl Tally {
     fn plus(self, other: Self) -> Self {
         Self {
             sum: self.sum.wrapping_add(other.sum),
-            cut: self.cut + other.cut,
+            doubts: self.doubts + other.doubts,
+            titled_as_before: self.titled_as_before + other.titled_as_before,
+            moved: self.moved + other.moved,
             replaced: self.replaced + other.replaced,
             reopened: self.reopened + other.reopened,
         }
-    }
-}
-
-impl Tallies {
-    fn get(&self, key: u64, count: impl FnOnce() -> Tally) -> Tally {
-        let known = self.0.lock().ok().and_then(|known| known.iter().find(|(other, _)| *other == key).copied());
-        if let Some((_, tally)) = known {
-            return tally;
-        }
-        let tally = count();
-        if let Ok(mut known) = self.0.lock() {
-            known.truncate(MOST_TALLIES - 1);
-            known.insert(0, (key, tally));
-        }
-        tally
     }
 }

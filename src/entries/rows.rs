@@ -2,9 +2,10 @@
 //!
 //! Nothing here says where in the text it is, so after an edit only the runs that changed are read again.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use super::intact::Tallies;
+use super::growth::Growth;
+use super::intact::Tally;
 use super::likeness::Likeness;
 use super::query::Found;
 use super::{Declaration, Kind, mix};
@@ -43,6 +44,34 @@ pub(super) struct Chunk {
     structure: u64,
     is_partial: bool,
     pub tallies: Option<Box<Tallies>>,
+}
+
+/// How a chunk compares with other versions.
+#[derive(Default)]
+pub(super) struct Tallies {
+    pub losses: Recent<Tally>,
+    pub growth: Recent<Growth>,
+}
+
+/// The latest results, by what they were compared with.
+#[derive(Default)]
+pub(super) struct Recent<T>(Mutex<Vec<(u64, T)>>);
+
+impl<T: Clone> Recent<T> {
+    const MOST: usize = 32;
+
+    pub fn get(&self, key: u64, count: impl FnOnce() -> T) -> T {
+        let known = self.0.lock().ok().and_then(|known| known.iter().find(|(other, _)| *other == key).cloned());
+        if let Some((_, result)) = known {
+            return result;
+        }
+        let result = count();
+        if let Ok(mut known) = self.0.lock() {
+            known.truncate(Self::MOST - 1);
+            known.insert(0, (key, result.clone()));
+        }
+        result
+    }
 }
 
 /// One entry.

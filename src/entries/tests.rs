@@ -323,3 +323,65 @@ proptest! {
         prop_assert_eq!(losses(TASKS, &before, &now), NONE);
     }
 }
+
+/// Tasks with few ids, so that they often clash or refer to each other.
+fn any_tasks(most: usize) -> impl Strategy<Value = Vec<Value>> {
+    let after =
+        || prop::collection::vec(prop_oneof![8 => (1..8u8).prop_map(Value::from), 1 => Just(json!("2.1"))], 0..2);
+    let step = (1..3u8, after()).prop_map(|(id, after)| json!({"id": id, "after": after}));
+    let task = (1..8u8, after(), prop::collection::vec(step, 0..2));
+    prop::collection::vec(
+        task.prop_map(|(id, after, steps)| json!({"id": id, "after": after, "steps": steps})),
+        0..most,
+    )
+}
+
+fn has_fault(declaration: &Declaration, document: &Document) -> bool {
+    let index = Index::of(declaration, document);
+    index.duplicates().count() + index.circles().len() > 0 || index.dependencies().any(Dependency::is_unknown)
+}
+
+fn has_only_grown(declaration: &Declaration, before: &Document, now: &Document) -> bool {
+    let (last, path) = (LastSound::default(), std::path::Path::new("tasks.json"));
+    last.note(path, &Index::of(declaration, before));
+    last.has_only_grown(declaration, path, now)
+}
+
+fn chain(length: usize) -> Vec<Value> {
+    (1..=length).map(|id| json!({"id": id, "title": format!("Task {id}"), "after": Vec::from_iter(id.checked_sub(1).filter(|&id| id > 0))})).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn a_list_that_has_only_grown_has_no_fault(added in any_tasks(3), at in 0..4usize, replaced in 0..2usize) {
+        let (declaration, mut tasks) = (declared(TASKS), chain(4));
+        let before = document(&json!({"main": {"tasks": tasks}}));
+        tasks.splice(at..at + replaced, added);
+        let now = document(&json!({"main": {"tasks": tasks}}));
+        prop_assert!(!has_only_grown(&declaration, &before, &now) || !has_fault(&declaration, &now), "{}", now.text());
+    }
+}
+
+#[test]
+fn adding_a_task_needs_no_new_index_unless_it_may_be_at_fault() {
+    let (declaration, before) = (declared(JOBS), document(&chain(9).into()));
+    let with = |task: Value| has_only_grown(&declaration, &before, &document(&[chain(9), vec![task]].concat().into()));
+    assert!(with(json!({"id": 10, "after": [3]})));
+    assert!(
+        !with(json!({"id": 9})) && !with(json!({"id": 10, "after": [11]})) && !with(json!({"id": 10, "after": [10]}))
+    );
+}
+
+#[test]
+fn a_few_new_titles_need_no_pairing_but_one_that_moved_does() {
+    let (declaration, before) = (declared(JOBS), document(&chain(9).into()));
+    let is_intact_with = |titles: &[&str]| {
+        let mut tasks = chain(9);
+        tasks.iter_mut().zip(titles).for_each(|(task, title)| task["title"] = json!(title));
+        is_intact(&declaration, &before, &document(&tasks.into()))
+    };
+    assert!(is_intact_with(&["Sail", "Row", "Moor"]));
+    assert!(!is_intact_with(&["Task 2", "Row"]) && !is_intact_with(&["A", "B", "C", "D", "E"]));
+}

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Behaviour;
 use super::manifest::{Glob, Manifest, SharedName};
 use super::neighbours::Known;
-use crate::entries::{Declaration, Index, Kept, MergeFields};
+use crate::entries::{Declaration, Index, Kept, LastSound, MergeFields};
 use crate::finding::{Finding, Severity};
 use crate::repair::duplicate_keys;
 use crate::rules::{Check, Queries, Remembered, of_entries};
@@ -32,6 +32,7 @@ pub struct Format {
     /// Those of a project's own format, which may have a slip of the pen.
     queries: Option<Arc<Queries>>,
     pub(super) remembered: Arc<Remembered>,
+    last_sound: Arc<LastSound>,
     pub(super) known: Arc<Known>,
 }
 
@@ -58,6 +59,7 @@ impl Format {
             anchor,
             behaviour,
             remembered: Arc::default(),
+            last_sound: Arc::default(),
             known: Arc::default(),
         }
     }
@@ -195,8 +197,15 @@ impl Format {
             return self.check_among_neighbours(check);
         }
         self.remembered.get(Index::digest(&self.entries, check.document), check.root, || {
+            if self.last_sound.has_only_grown(&self.entries, check.path, check.document) {
+                return Vec::new();
+            }
             let index = Index::of(&self.entries, check.document);
-            of_entries::findings(&index, true).into_iter().map(|(_, finding)| finding).collect()
+            let findings = of_entries::findings(&index, true);
+            if findings.is_empty() {
+                self.last_sound.note(check.path, &index);
+            }
+            findings.into_iter().map(|(_, finding)| finding).collect()
         })
     }
 

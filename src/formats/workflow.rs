@@ -69,8 +69,8 @@ pub trait Behaviour: Sync {
     }
 
     /// A few words each on where the work stands, for a code lens.
-    fn headline(&self, _root: Place) -> Vec<String> {
-        Vec::new()
+    fn headline(&self, root: Place) -> Vec<String> {
+        ["mode", "status"].iter().filter_map(|field| root.text(field)).map(Into::into).collect()
     }
 
     /// How far the work in a project's files of this kind is, where their declared entries cannot say.

@@ -22,10 +22,6 @@ impl Behaviour for Task {
         paths::check(check, findings);
     }
 
-    fn headline(&self, root: Place) -> Vec<String> {
-        root.text("mode").into_iter().map(Into::into).collect()
-    }
-
     fn offers(&self, check: &Check, now: Timestamp) -> Vec<Fix> {
         let create = |(path, result): (PathBuf, Value)| {
             let title = format!("Create the result draft {}", quoted(&relative_text(&path, check.project)?));

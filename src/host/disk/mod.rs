@@ -37,6 +37,7 @@ pub struct Disk {
     left_out: Cache<(), Arc<foldhash::HashSet<PathBuf>>>,
     committed: Cache<(), Option<Version>>,
     earlier: Cache<(), Arc<[Baseline]>>,
+    last_good: Cache<&'static str, Option<Version>>,
     histories: Cache<(), Option<Arc<Collection>>>,
     deletions: Cache<(), Arc<[Deletion]>>,
     changes: Cache<String, Option<Arc<[String]>>>,
@@ -100,7 +101,7 @@ impl Disk {
     pub fn forget(&self, paths: &foldhash::HashSet<PathBuf>) {
         for path in paths {
             self.files.forget_tree(path);
-            self.earlier.forget_tree(path);
+            self.forget_kept(path);
             self.names.forget_tree(path);
             self.folders.forget_tree(path);
             self.matches.forget_tree(path);
@@ -129,6 +130,7 @@ impl Disk {
     /// Drops what is known of the kept versions of `path` and of all below it.
     pub fn forget_kept(&self, path: &Path) {
         self.earlier.forget_tree(path);
+        self.last_good.forget_tree(path);
     }
 
     pub fn forget_configs(&self, is_stale: impl Fn(&Path) -> bool) {
@@ -143,6 +145,7 @@ impl Disk {
         self.left_out.clear();
         self.committed.clear();
         self.earlier.clear();
+        self.last_good.clear();
         self.histories.clear();
         self.deletions.clear();
         self.changes.clear();
@@ -239,10 +242,12 @@ impl Workspace for Disk {
     }
 
     fn last_good(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<Version> {
-        let kept = self.last_good_kept(&self.identify(path)?)?;
-        let document = File::from_bytes(&kept.bytes, dialect).document()?.clone();
-        let committed = self.previous(path, dialect).filter(|version| version.document.text() == document.text());
-        committed.or(Some(Version { document, origin: kept.id.origin() }))
+        self.last_good.get(path, dialect.name(), || {
+            let kept = self.last_good_kept(&self.identify(path)?)?;
+            let document = File::from_bytes(&kept.bytes, dialect).document()?.clone();
+            let committed = self.previous(path, dialect).filter(|version| version.document.text() == document.text());
+            committed.or(Some(Version { document, origin: kept.id.origin() }))
+        })
     }
 
     fn stages(&self, path: &Path, dialect: &'static dyn Dialect) -> Option<[Option<Document>; 3]> {
