@@ -19,7 +19,7 @@ const SHORT_HASH: usize = 12;
 #[derive(clap::Args)]
 pub struct Arguments {
     file: PathBuf,
-    /// Bring back this version: an id from the list, a git revision, a backup or a Canon delta
+    /// Bring back this version: an id from the list, a git revision, a backup, or a workflow's own file that carries one
     #[arg(long, value_name = "ID")]
     from: Option<String>,
     /// Put back only what is lost, and keep every later change. With --from, what that version has and the file lacks

@@ -22,7 +22,9 @@ mod workflow;
 pub use format::Format;
 pub use losses::Loss;
 pub use manifest::{Glob, Manifest};
-pub use workflow::{Behaviour, Beside, Briefing, Carried, Command, Link, NO_CODE, Overwrite, Plan, Refusal, Work};
+pub use workflow::{
+    Behaviour, Beside, Briefing, Carried, Command, Link, Mention, NO_CODE, Overwrite, Plan, Refusal, Work,
+};
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};

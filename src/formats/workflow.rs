@@ -68,6 +68,11 @@ pub trait Behaviour: Sync {
         Vec::new()
     }
 
+    /// The reference that is being typed at `offset`, where that is inside a text and not a value of the tree.
+    fn mention(&self, _check: &Check, _offset: usize) -> Option<Mention> {
+        None
+    }
+
     /// A few words each on where the work stands, for a code lens.
     fn headline(&self, root: Place) -> Vec<String> {
         ["mode", "status"].iter().filter_map(|field| root.text(field)).map(Into::into).collect()
@@ -139,6 +144,13 @@ pub struct Link {
     pub to: Span,
     /// Whether both places spell the same name, so that a rename changes both.
     pub renames: bool,
+}
+
+/// A half-typed reference.
+pub struct Mention {
+    pub word: Span,
+    /// What it may name, each with what that stands for.
+    pub names: Vec<(String, String)>,
 }
 
 /// How far some work is.

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::suggestions::{Slot, Sort, Suggestion};
-use super::{Open, peers};
+use super::suggestions::{MOST_LISTED, Slot, Sort, Suggestion};
+use super::{Open, excerpt, peers};
+use crate::formats::Mention;
 use crate::syntax::{Cursor, Document, Place, Spelt};
 use crate::text::{Span, TextEdit};
 
@@ -48,6 +49,9 @@ pub fn complete(file: Open, offset: usize, now: Timestamp) -> Completions {
     {
         return Completions { span: Span::empty(offset), items: vec![skeleton], ..Completions::default() };
     }
+    if let Some(mention) = file.check().and_then(|check| file.subject.format.behaviour().mention(&check, offset)) {
+        return mentions(mention, document, offset);
+    }
     let cursors = document.dialect().cursors(document, offset);
     let Some(first) = cursors.first() else { return Completions::default() };
     let items_at = |cursor: &Cursor| {
@@ -65,6 +69,19 @@ pub fn complete(file: Open, offset: usize, now: Timestamp) -> Completions {
         indent: text.line(text.byte_to_line(offset)).chars().take_while(|c| matches!(c, ' ' | '\t')).collect(),
         items: cursors.iter().filter_map(items_at).flatten().collect(),
     }
+}
+
+fn mentions(Mention { word, names }: Mention, document: &Document, offset: usize) -> Completions {
+    let typed = document.slice(Span::new(word.start, offset)).to_lowercase();
+    let completion = |(name, meaning): (String, String)| Completion {
+        sort: Sort::Id,
+        label: name.clone(),
+        detail: Some(excerpt(&meaning)),
+        description: None,
+        spelt: Spelt { text: name, stops: Vec::new() },
+    };
+    let fitting = names.into_iter().filter(|(name, _)| name.to_lowercase().contains(&typed));
+    Completions { span: word, items: fitting.take(MOST_LISTED).map(completion).collect(), ..Completions::default() }
 }
 
 /// The fields that the object at the end of `trail` lacks, the required ones first.

@@ -18,7 +18,13 @@ pub fn hover(file: Open, offset: usize) -> Option<Hover> {
     let Open { subject, document, .. } = file;
     let trail = trail_at(document, offset);
     let (place, holders) = trail.split_last()?;
-    let span = place.key_span().into_iter().chain([place.mark()]).find(|span| span.touches(Span::empty(offset)))?;
+    let referent = referent(file, offset).and_then(|it| Some((it.from, format!("Refers to: {}", excerpt(&it.title?)))));
+    let own = place.key_span().into_iter().chain([place.mark()]).find(|span| span.touches(Span::empty(offset)));
+    let Some(span) = own else {
+        // A reference in prose is no value of the tree.
+        let (span, words) = referent?;
+        return Some(Hover { span, title: excerpt(&document.slice(span)), paragraphs: vec![words] });
+    };
     let (schema, holder) = (subject.format.schema().at(&trail), subject.format.schema().at(holders));
     // An item that has no words of its own is explained by its list.
     let description =
@@ -45,8 +51,7 @@ pub fn hover(file: Open, offset: usize) -> Option<Hover> {
         }
         default => default.map(|default| format!("Default: {}", excerpt(&default.to_string()))),
     });
-    paragraphs
-        .extend(referent(file, offset).and_then(|it| it.title).map(|title| format!("Refers to: {}", excerpt(&title))));
+    paragraphs.extend(referent.map(|(_, words)| words));
     let name = trail.iter().rev().find_map(|place| place.key()).map_or(subject.format.kind().into(), excerpt);
     let is_required = place.key().is_some_and(|key| holder.required().contains(&key));
     let title = if is_required { format!("{name} (required)") } else { name };

@@ -82,7 +82,9 @@ pub(super) fn referent(file: Open, offset: usize) -> Option<Referent> {
         let Link { from, path, document, to, renames } =
             links(file).into_iter().find(|link| link.from.touches(Span::empty(offset)))?;
         let holder = document.trail(to.start).into_iter().nth_back(1);
-        let title = holder.and_then(title_of).map(Into::into);
+        // A place in a text that has no tree speaks for itself.
+        let own_words = || (document.root().is_none() && to.len() > 0).then(|| document.slice(to).into());
+        let title = holder.and_then(title_of).map(Into::into).or_else(own_words);
         Some(Referent { from, target: Target { path, document, span: to }, title, spells_id: renames })
     };
     depended_on().or_else(linked)

@@ -132,7 +132,10 @@ impl Slot<'_> {
             let parent =
                 around.into_iter().flat_map(Entry::lineage).find(|entry| Some(entry.noun()) == kind.within.as_deref());
             let peers = index.entries().filter(|entry| entry.noun() == kind.noun && entry.parent() == parent);
-            let model = peers.filter(|entry| entry.id().and_then(numbered).is_some()).last()?;
+            // The series of the entry above goes on: after `1.2` comes `1.3`, though the list ends in `2.1`.
+            let own = trail.last()?.span();
+            let others = peers.filter(|entry| entry.id().and_then(numbered).is_some() && entry.place().span() != own);
+            let model = others.max_by_key(|entry| entry.place().span().start < own.start)?;
             Some(spelt_like(model.id_place()?, &model.next_free_id()?))
         })
     }

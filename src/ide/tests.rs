@@ -126,6 +126,25 @@ fn a_half_typed_entry_is_completed_to_valid_yaml() {
 }
 
 #[test]
+fn a_checklist_is_given_its_next_item_and_id() {
+    let [speckit, kiro] = ["specs/a/tasks.md", ".kiro/specs/a/tasks.md"];
+    let cases = [
+        (speckit, "- [x] T009 a\n|", "New entry T010", "- [x] T009 a\n- [ ] T010 "),
+        (speckit, "- [x] T009 a\r\n  *|\r\n", "New entry T010", "- [x] T009 a\r\n  * [ ] T010 \r\n"),
+        (speckit, "- [x] T009 a\n- [ ] T0|", "T010", "- [x] T009 a\n- [ ] T010"),
+        (speckit, "- [x] T009 a\n- [ ] T0|09 é", "T010", "- [x] T009 a\n- [ ] T010 é"),
+        (kiro, "- [x] 1.1 a\n- |\n- [ ] 2.1 b", "New entry 1.2", "- [x] 1.1 a\n- [ ] 1.2 \n- [ ] 2.1 b"),
+        (kiro, "- [x] 1. a\n- [ ] |", "2", "- [x] 1. a\n- [ ] 2."),
+    ];
+    for (name, marked, label, wanted) in cases {
+        assert_eq!(completed(name, marked, label), wanted);
+    }
+    for marked in ["- [x] 1. a\n- [ ] Write| it", "- [x] 1. a|", "- [x] 1. a\n```\n- |\n```", "- [x] 1. a\nWords|"] {
+        assert_eq!(labels(kiro, marked), [""; 0], "{marked}");
+    }
+}
+
+#[test]
 fn nothing_is_offered_in_a_comment_a_long_text_or_a_markdown_body() {
     for (name, marked) in
         [("jobs.yaml", "# ow|\n"), ("jobs.yaml", "note: >\n  ow|\n"), ("jobs.md", "---\na: 1\n---\now|\n")]

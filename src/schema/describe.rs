@@ -41,7 +41,11 @@ impl<'a> Applied<'a> {
 
     /// What applies to the member `key`, or with no key, to an item.
     pub fn child(&self, key: Option<&str>, value: Option<Place>) -> Self {
-        let named: Vec<ShapeId> = self.possible().filter_map(|shape| shape.child(key)).collect();
+        let mut named: Vec<ShapeId> = self.possible().filter_map(|shape| shape.child(key)).collect();
+        let patterned = self.possible().flat_map(|shape| &shape.patterned);
+        named.extend(
+            patterned.filter(|(pattern, _)| key.is_some_and(|key| pattern.matches(key))).map(|(_, shape)| shape),
+        );
         Self { schema: self.schema, shapes: self.schema.applying(&named, value).into_owned() }
     }
 

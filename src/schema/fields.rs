@@ -64,7 +64,7 @@ impl<'a> Violation<'a> {
         if fields.contains(&key) || self.place.count() > MOST_KEYS_COMPARED {
             return None;
         }
-        let absent = || fields.iter().copied().filter(|field| self.place.get(field).is_none());
+        let absent = || fields.iter().copied().filter(|field| !self.place.has_or_inherits(field));
         let aliases =
             |field: &str| self.applied.child(Some(field), None).keyword("x-aliases").and_then(Value::as_array);
         absent()
@@ -83,6 +83,9 @@ impl<'a> Violation<'a> {
     }
 
     pub(super) fn missing_field(&self, name: &str) -> Option<Finding> {
+        if self.place.has_or_inherits(name) {
+            return None;
+        }
         let field = self.applied.child(Some(name), None);
         let code = field.text("x-missing-code").map_or(Code::MISSING_FIELD, Code::declared);
         let missing = format!("Missing required field {}{}", quoted(name), self.label.location());
@@ -108,7 +111,7 @@ impl<'a> Violation<'a> {
         }
         let mut absent = self.applied.required();
         absent.extend(Some(name).filter(|name| !absent.contains(name)));
-        absent.retain(|other| self.place.get(other).is_none() && self.misspelling_of(other).is_none());
+        absent.retain(|other| !self.place.has_or_inherits(other) && self.misspelling_of(other).is_none());
         let additions: Arc<[Addition]> = absent.into_iter().filter_map(|other| self.addition(other)).collect();
         let own = additions.iter().position(|addition| addition.name == name)?;
         Some(finding.fixed_by(move |site| {
@@ -123,7 +126,8 @@ impl<'a> Violation<'a> {
     }
 
     pub(super) fn unknown_fields(&self, names: &[String]) -> Vec<Finding> {
-        let names: foldhash::HashSet<&str> = names.iter().map(String::as_str).collect();
+        let is_merge = |name: &&str| *name == "<<" && self.place.merged_mappings().next().is_some();
+        let names: foldhash::HashSet<&str> = names.iter().map(String::as_str).filter(|name| !is_merge(name)).collect();
         let allowed = join_some(self.applied.fields().into_iter().map(quoted), "and", 16);
         let finding = |member: Place| {
             let key = member.key().filter(|key| names.contains(key) && member.is_readable())?;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jsonptr::Token;
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, PatternOptions, Registry, Validator};
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::bundle::{self, BUNDLE_URI, Bundle, SchemaError};
@@ -45,8 +46,19 @@ pub(super) struct Shape {
     /// The shape of every item, and of every member that `properties` does not name.
     pub items: Option<ShapeId>,
     pub other_members: Option<ShapeId>,
+    /// The shapes of `patternProperties`. `own` judges those members, and these only describe them.
+    pub patterned: Vec<(KeyPattern, ShapeId)>,
     /// Whether `own` judges the children too, so that their shapes only describe them.
     pub is_opaque: bool,
+}
+
+/// A pattern for keys, compiled when it is first needed.
+pub(super) struct KeyPattern(String, OnceLock<Option<Regex>>);
+
+impl KeyPattern {
+    pub fn matches(&self, key: &str) -> bool {
+        self.1.get_or_init(|| Regex::new(&self.0).ok()).as_ref().is_some_and(|pattern| pattern.is_match(key))
+    }
 }
 
 pub(super) struct Condition {
@@ -249,6 +261,16 @@ impl Splitter<'_> {
                 _ => {
                     if matches!(keyword.as_str(), "anyOf" | "oneOf") {
                         shape.branches.extend(listed.map(|branch| self.shape(branch, own_severity, is_evidence)));
+                    }
+                    for pattern in
+                        value.as_object().filter(|_| keyword == "patternProperties").into_iter().flat_map(Map::keys)
+                    {
+                        let inner = self.shape(
+                            format!("{here}/{}", Token::new(pattern).encoded()),
+                            inner_severity,
+                            is_evidence,
+                        );
+                        shape.patterned.push((KeyPattern(pattern.clone(), OnceLock::new()), inner));
                     }
                     if !keyword.starts_with("x-") && !ANNOTATIONS.contains(&keyword.as_str()) {
                         own.insert(keyword.clone(), value.clone());

@@ -277,6 +277,17 @@ impl<'a> Place<'a> {
         Some(Self::of(&members[index], start + before, index))
     }
 
+    /// The mappings that YAML's `<<: *name` refers to. YAML 1.2 merges nothing, but most readers do.
+    pub fn merged_mappings(self) -> impl Iterator<Item = Place<'a>> {
+        let named = self.get("<<").into_iter().flat_map(|value| value.items().chain([value]));
+        named.filter(|value| value.is_object() && value.nth(0).is_some_and(Place::is_inside_alias))
+    }
+
+    /// Whether it has the member `key`, or has it for a reader that merges.
+    pub fn has_or_inherits(self, key: &str) -> bool {
+        self.get(key).is_some() || self.merged_mappings().any(|mapping| mapping.has_or_inherits(key))
+    }
+
     /// The string under `key`.
     pub fn text(self, key: &str) -> Option<&'a str> {
         self.get(key)?.as_str()

@@ -53,3 +53,14 @@ fn a_fix_to_front_matter_leaves_the_body() {
     project.run(&["fix"]);
     assert_eq!(project.read("backlog.md"), page(&format!("by: \"@ana\"\n{JOBS}")));
 }
+
+#[test]
+fn a_field_that_a_merge_key_brings_in_is_not_missing() {
+    let project = project();
+    let job = r#"{"required": ["state"], "additionalProperties": false, "properties": {"id": {}, "state": {}}}"#;
+    project.write("schema.json", format!(r#"{{"properties": {{"jobs": {{"items": {job}}}}}}}"#));
+    let anchors = "open: &open {state: open}\nfar: &far {<<: *open}\nbare: &bare {id: x}\njobs:\n  - id: a\n    <<: ";
+    for (merged, codes) in [("*open", &[][..]), ("[*bare, *far]", &[]), ("*bare", &["missing-field"])] {
+        assert_eq!(project.write(BACKLOG, format!("{anchors}{merged}\n")).codes(), codes, "{merged}");
+    }
+}

@@ -11,6 +11,7 @@ mod features;
 mod guard;
 mod live;
 mod protocol;
+mod workflows;
 
 use std::process::Command;
 

@@ -1,18 +1,17 @@
 //! Kiro: ids such as `3.1`, and `_Requirements: 1.2_`, which points into `requirements.md`.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-
-use foldhash::HashMap;
 
 use super::{List, Tasks, rules};
 use crate::finding::{Code, Finding};
-use crate::formats::Link;
+use crate::formats::{Link, Mention};
 use crate::syntax::checklist::{Checklist, Line, Page, Role, label, split_bullet};
 use crate::syntax::{Document, PLAIN_TEXT};
 use crate::text::{Span, count};
 
-pub(super) const TASKS: Tasks = Tasks { dialect: &Checklist { name: "kiro-tasks", id_shape }, check, links };
+pub(super) const TASKS: Tasks = Tasks { dialect: &Checklist { name: "kiro-tasks", id_shape }, check, links, mention };
 
 fn id_shape(word: &str) -> Option<&str> {
     let id = label::undecorated(word).trim_end_matches(['.', '*']);
@@ -24,7 +23,7 @@ fn check(list: &List, findings: &mut Vec<Finding>) {
     findings.extend(rules::duplicates(list, |item| Some(item.line.heading)));
     findings.extend(rules::misshapen_boxes(list));
     let references = references(list);
-    let Some(all) = Requirements::beside(list, &references) else { return };
+    let Some(all) = references.first().and_then(|_| Requirements::beside(list)) else { return };
     for Reference { span, requirement, criterion } in references {
         let unknown = |message: String| Finding::warning(Code::UNKNOWN_REFERENCE, span, message);
         match all.by_number.get(&requirement) {
@@ -43,13 +42,26 @@ fn check(list: &List, findings: &mut Vec<Finding>) {
 
 fn links(list: &List) -> Vec<Link> {
     let references = references(list);
-    let Some(all) = Requirements::beside(list, &references) else { return Vec::new() };
+    let Some(all) = references.first().and_then(|_| Requirements::beside(list)) else { return Vec::new() };
     let link = |reference: Reference| {
         let found = all.by_number.get(&reference.requirement)?;
         let to = found.criterion(reference.criterion).unwrap_or(found.heading);
         Some(Link { from: reference.span, path: all.path.clone(), document: all.document.clone(), to, renames: false })
     };
     references.into_iter().filter_map(link).collect()
+}
+
+fn mention(list: &List, offset: usize) -> Option<Mention> {
+    let word = list.listed_word(offset, "_requirements:")?;
+    let all = Requirements::beside(list)?;
+    let mut names = Vec::new();
+    for (number, requirement) in &all.by_number {
+        // As Markdown counts them, since people write `1.` before each.
+        let criteria = (1..).zip(&requirement.criteria);
+        names
+            .extend(criteria.map(|(index, (_, span))| (format!("{number}.{index}"), all.document.slice(*span).into())));
+    }
+    Some(Mention { word, names })
 }
 
 /// An `N.M` on a line of requirements.
@@ -81,7 +93,7 @@ fn references(list: &List) -> Vec<Reference> {
 struct Requirements {
     path: PathBuf,
     document: Document,
-    by_number: HashMap<usize, Requirement>,
+    by_number: BTreeMap<usize, Requirement>,
 }
 
 struct Requirement {
@@ -101,14 +113,13 @@ impl Requirement {
 }
 
 impl Requirements {
-    /// Nothing if none is referred to, or the file is not laid out in Kiro's way.
-    fn beside(list: &List, references: &[Reference]) -> Option<Self> {
-        references.first()?;
+    /// Nothing if the file is not laid out in Kiro's way.
+    fn beside(list: &List) -> Option<Self> {
         let path = list.check.path.with_file_name("requirements.md");
         let document = list.check.workspace.file(&path, PLAIN_TEXT).document()?.clone();
         let text = Cow::from(document.text());
         let page = Some(Page::read(&text)).filter(|page| page.conflicts.is_empty())?;
-        let mut by_number = HashMap::default();
+        let mut by_number = BTreeMap::new();
         for (index, heading) in page.headings.iter().enumerate() {
             let Some(number) = requirement_number(&heading.title) else { continue };
             let new = Requirement { heading: page.lines[heading.line].span(), criteria: Vec::new() };

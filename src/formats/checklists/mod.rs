@@ -8,12 +8,13 @@ mod speckit;
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Behaviour, Link, Workflow};
+use super::{Behaviour, Link, Mention, Workflow};
 use crate::entries::Entry;
 use crate::finding::Finding;
 use crate::rules::Check;
-use crate::syntax::checklist::{Checklist, Item, Page};
+use crate::syntax::checklist::{Checklist, Item, Page, Role};
 use crate::syntax::{Dialect, Document};
+use crate::text::Span;
 use crate::workspace::Workspace;
 
 pub(super) const WORKFLOW: Workflow = Workflow {
@@ -32,6 +33,7 @@ struct Tasks {
     dialect: &'static Checklist,
     check: fn(&List, &mut Vec<Finding>),
     links: fn(&List) -> Vec<Link>,
+    mention: fn(&List, usize) -> Option<Mention>,
 }
 
 /// A file being checked, with the parts of its Markdown that the tree does not hold.
@@ -44,6 +46,18 @@ struct List<'a> {
 impl<'a> List<'a> {
     fn with_ids(&self) -> impl Iterator<Item = (&'a str, &Item<'a>)> {
         self.items.iter().filter_map(|item| Some((item.id?, item)))
+    }
+
+    /// The word at `offset`, if that lies in a list of ids that starts after `opener`, which is in lower case.
+    fn listed_word(&self, offset: usize, opener: &str) -> Option<Span> {
+        let line = self.page.lines.get(self.page.line_at(offset)).filter(|line| line.role == Role::Prose)?;
+        let (before, after) = line.text.split_at_checked(offset - line.start)?;
+        let listed = &before[before.to_ascii_lowercase().rfind(opener)? + opener.len()..];
+        let is_of_id = |character: char| character.is_ascii_alphanumeric() || matches!(character, '.' | '-');
+        let typed = listed.len() - listed.trim_end_matches(is_of_id).len();
+        let rest = after.len() - after.trim_start_matches(is_of_id).len();
+        let is_open = listed.chars().all(|character| is_of_id(character) || matches!(character, ',' | ' '));
+        is_open.then(|| Span::new(offset - typed, offset + rest))
     }
 }
 
@@ -76,5 +90,9 @@ impl Behaviour for Tasks {
 
     fn links(&self, check: &Check) -> Vec<Link> {
         self.with_list(check, self.links)
+    }
+
+    fn mention(&self, check: &Check, offset: usize) -> Option<Mention> {
+        self.with_list(check, |list| (self.mention)(list, offset))
     }
 }

@@ -10,8 +10,12 @@ use crate::syntax::checklist::{split_brackets, split_bullet};
 use crate::syntax::yaml::YAML;
 use crate::text::{Span, TextEdit, quoted};
 
-pub(super) const TASKS: Tasks =
-    Tasks { dialect: &Checklist { name: "openspec-tasks", id_shape }, check, links: |_| Vec::new() };
+pub(super) const TASKS: Tasks = Tasks {
+    dialect: &Checklist { name: "openspec-tasks", id_shape },
+    check,
+    links: |_| Vec::new(),
+    mention: |_, _| None,
+};
 
 /// People write these for "done", but OpenSpec counts only `x`.
 const TICK_MARKS: [char; 5] = ['✓', '✔', '√', '☑', '✅'];

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{List, Tasks, rules};
 use crate::finding::{Code, Finding};
-use crate::formats::Link;
+use crate::formats::{Link, Mention};
 use crate::syntax::checklist::{Checklist, Item, label};
 use crate::text::{Span, quoted};
 
-pub(super) const TASKS: Tasks = Tasks { dialect: &Checklist { name: "speckit-tasks", id_shape }, check, links };
+pub(super) const TASKS: Tasks =
+    Tasks { dialect: &Checklist { name: "speckit-tasks", id_shape }, check, links, mention };
 
 /// A heading with one of these words repeats tasks from elsewhere.
 const RECAP_WORDS: [&str; 4] = ["summary", "progress", "checklist", "example"];
@@ -46,6 +47,12 @@ fn links(list: &List) -> Vec<Link> {
         Some(Link { from: dependency.span, path, document, to, renames: id == dependency.id })
     };
     dependencies(list).into_iter().filter_map(link).collect()
+}
+
+fn mention(list: &List, offset: usize) -> Option<Mention> {
+    let word = list.listed_word(offset, DEPENDS_ON)?;
+    let others = list.with_ids().filter(|(_, item)| !item.line.span().touches(word));
+    Some(Mention { word, names: others.map(|(id, item)| (id.into(), item.text.into())).collect() })
 }
 
 struct Dependency<'a> {

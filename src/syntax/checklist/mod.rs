@@ -2,6 +2,7 @@
 //!
 //! An item is `{"done", "id", "text", "section"}`. No key is written, and the section has an empty span.
 
+mod cursor;
 mod insert;
 mod item;
 pub mod label;
@@ -26,6 +27,7 @@ use crate::text::{Span, TextEdit};
 pub const CHECKLIST: &dyn Dialect = &Checklist { name: "checklist", id_shape: label::any_label };
 
 /// A workflow makes its own, to say what its ids look like.
+#[derive(Clone, Copy)]
 pub struct Checklist {
     pub name: &'static str,
     pub id_shape: IdShape,
@@ -50,6 +52,10 @@ impl Dialect for Checklist {
             BuiltEntry::item(item.span.start, build(item, section))
         };
         page.tree(text.len(), page.items(self.id_shape).iter().map(entry).collect())
+    }
+
+    fn cursors(&self, document: &Document, offset: usize) -> Vec<super::Cursor> {
+        cursor::at(self, document, offset).into_iter().collect()
     }
 
     fn set(&self, document: &Document, place: Place, value: &Fragment) -> Option<TextEdit> {

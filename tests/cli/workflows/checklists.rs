@@ -157,5 +157,6 @@ fn a_list_that_was_generated_again_gets_its_ticks_back() {
 
 #[test]
 fn status_gives_the_progress_and_the_next_task() {
-    assert_status(&project_with(&[(SPEC_KIT, ALBUMS)]), &["3 of 4 tasks done", "Next: T004 Add the page"]);
+    let with_notes = format!("{ALBUMS}\n## Notes\n\n- [P] marks what can run side by side\n");
+    assert_status(&project_with(&[(SPEC_KIT, &with_notes)]), &["3 of 4 tasks done", "Next: T004 Add the page"]);
 }
