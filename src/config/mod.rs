@@ -96,7 +96,7 @@ impl Config {
     /// What the file at `path` is, going by its name. See [`Subject::is_ours`].
     pub fn identify(self: &Arc<Self>, path: &Path) -> Option<Subject> {
         let relative = relative_text(path, &self.folder).unwrap_or_default();
-        if self.sources.iter().any(|source| source == path) || crate::workspace::is_backup(&relative) {
+        if self.sources.iter().any(|source| source == path) || formats::is_backup(&relative) {
             return None;
         }
         if let Some((format, _)) =

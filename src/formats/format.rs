@@ -210,7 +210,7 @@ impl Format {
     }
 
     fn check_against_earlier(&self, check: &Check) -> Vec<Finding> {
-        if !self.entries.guards_losses() {
+        if !self.entries.guards_losses() && !self.is_emptied(check.document) {
             return Vec::new();
         }
         let earlier = check.workspace.earlier(check.path, self.dialect);

@@ -16,7 +16,7 @@ const MOST_ROUNDS: usize = 100;
 
 /// One thing that is lost.
 pub struct Loss {
-    /// The same for the same loss in any pair of versions. It is empty for a file that is gone and had no entries.
+    /// The same for the same loss in any pair of versions. It is empty for a file that is gone or emptied, and lost no entries.
     pub key: String,
     /// What people call the entry, or the file.
     pub name: String,
@@ -65,6 +65,7 @@ impl Format {
         let mut findings = Vec::new();
         History { format: self, path, project, now, earlier, workspace }.judge(
             &mut |version, pairing, losses| match now {
+                Some(_) if losses.is_empty() => findings.push(lost::of_emptied_file(version)),
                 Some(_) => findings.extend(lost::findings(&self.entries, version, pairing, losses)),
                 None => findings.extend(findings.is_empty().then(|| lost::of_gone_file(version, losses))),
             },
@@ -97,32 +98,39 @@ impl Format {
         }
         restored
     }
+
+    /// Whether `now` is blank, that is no fault of its syntax, and yet no tool would leave it so.
+    pub(super) fn is_emptied(&self, now: &Document) -> bool {
+        let is_guarded = self.entries.is_empty() || self.entries.guards_losses();
+        now.is_blank() && now.faults().is_empty() && !self.dialect().writes_empty_list_as_blank() && is_guarded
+    }
 }
 
 /// Takes an earlier version, its pairing with the present one, and the losses that it alone shows.
 type Report<'r> = dyn for<'i> FnMut(&Version, &Pairing<'i>, &[Lost<'i>]) + 'r;
 
 impl History<'_> {
-    /// Reports each version that something is lost of. No losses stands for a gone file that had no entries.
+    /// Reports each version that something is lost of. No losses stands for the file itself, gone or emptied.
     fn judge(self, report: &mut Report) {
         let entries = self.format.entries();
         let is_sound = |baseline: &&Baseline| baseline.version.document.sound_root().is_some();
         let versions: Vec<&Baseline> = self.earlier.iter().filter(is_sound).collect();
-        if versions.is_empty() || !self.can_lose(&versions[0].version.document) {
+        let is_emptied = self.now.is_some_and(|now| self.format.is_emptied(now));
+        if versions.is_empty() || !is_emptied && !self.can_lose(&versions[0].version.document) {
             return;
         }
         let nothing = Document::read(self.format.dialect(), "");
         let (now, mut new, mut seen) = (self.now.unwrap_or(&nothing), None, HashSet::default());
         for (age, baseline) in versions.iter().enumerate() {
             let before = &baseline.version.document;
-            if self.now.is_some() && is_intact(entries, before, now) {
+            let is_all_gone = self.now.is_none() || is_emptied && !before.is_blank();
+            if !is_all_gone && is_intact(entries, before, now) {
                 continue;
             }
             let (old, new) = (self.index(before), new.get_or_insert_with(|| self.index(now)));
             let pairing = Pairing::of(&old, new);
             let mut losses = pairing.losses();
-            let is_bare_file =
-                self.now.is_none() && losses.is_empty() && seen.is_empty() && (age == 0 || old.is_empty());
+            let is_bare_file = is_all_gone && losses.is_empty() && seen.is_empty() && (age == 0 || old.is_empty());
             losses.retain(|lost| !seen.contains(&lost.key()));
             if let Some(newer) = age.checked_sub(1).filter(|_| !losses.is_empty()) {
                 // What took another name on the way is the newer version's to report, under that name.

@@ -95,6 +95,19 @@ pub fn is_reserved(kind: &str) -> bool {
         && of_first_release.iter().flat_map(|workflow| workflow.formats()).any(|format| format.kind() == kind)
 }
 
+/// Whether a path with forward slashes is a backup, ours or a workflow's, which no rule counts as a change.
+pub fn is_backup(path: &str) -> bool {
+    static FOLDERS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let folder = |path: &str| path.rsplit_once('/').map(|(folder, _)| format!("{folder}/")).unwrap_or_default();
+        let of_format = |format: &'static Arc<Format>| {
+            let names = format.behaviour().backups()?;
+            Some(format.homes().map(move |home| format!("**/{}{}*", folder(home), folder(names))))
+        };
+        built_in().iter().filter_map(of_format).flatten().collect()
+    });
+    crate::workspace::is_own_backup(path) || FOLDERS.iter().any(|glob| fast_glob::glob_match(glob, path))
+}
+
 pub fn by_kind(kind: &str) -> Option<&'static Arc<Format>> {
     built_in().iter().find(|format| format.kind() == kind)
 }

@@ -12,7 +12,7 @@ use crate::entries::{Declaration, Index, mix};
 use crate::finding::Finding;
 use crate::rules::{Check, of_entries};
 use crate::syntax::Document;
-use crate::workspace::{Collection, Workspace, is_backup};
+use crate::workspace::{Collection, Workspace};
 
 /// The files of one format in one project, as the workspace has them.
 pub struct Neighbours {
@@ -81,7 +81,7 @@ impl Format {
             let is_ours = self.project_of(path).map_or(!self.excludes(path), |(_, is_certain)| {
                 is_certain || file.decoded().is_some_and(|document| self.recognises(document))
             });
-            if is_ours && !is_backup(&path.to_string_lossy()) && self.dialect_of(path) == self.dialect() {
+            if is_ours && !super::is_backup(&path.to_string_lossy()) && self.dialect_of(path) == self.dialect() {
                 are_all_read &= file.document().is_some_and(|document| document.root().is_some());
                 documents.extend(file.document().map(|document| (path.clone(), document.clone())));
             }

@@ -118,7 +118,7 @@ pub trait Behaviour: Sync {
         None
     }
 
-    /// A glob, from the file's folder, for the backups that the workflow itself keeps.
+    /// A glob, from the file's folder, for the backups that the workflow itself keeps in a folder of their own.
     fn backups(&self) -> Option<&'static str> {
         None
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use tempfile::NamedTempFile;
 
-use crate::workspace::{Workspace, is_backup};
+use crate::workspace::{Workspace, is_own_backup};
 
 /// Saves `bytes` as `NAME.backup-<unix seconds>` beside `path`.
 pub(super) fn beside(path: &Path, bytes: &[u8], now: Timestamp) -> io::Result<PathBuf> {
@@ -45,7 +45,7 @@ pub(super) fn list(path: &Path, workflows_own: Option<&str>, workspace: &dyn Wor
     // The names are sorted, so a folder of many broken files is not read through for each.
     let from_prefix = siblings[siblings.partition_point(|name| *name < prefix)..].iter();
     let own = from_prefix.take_while(|name| name.starts_with(&prefix));
-    let is_own = |name: &&String| is_backup(name) && !name[prefix.len()..].contains(".backup-");
+    let is_own = |name: &&String| is_own_backup(name) && !name[prefix.len()..].contains(".backup-");
     let mut paths: Vec<PathBuf> = own.filter(is_own).map(|name| path.with_file_name(name)).collect();
     if let Some((folder, glob)) = workflows_own.and_then(|glob| glob.rsplit_once('/')) {
         let folder = path.with_file_name(folder);

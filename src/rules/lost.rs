@@ -15,7 +15,7 @@ use crate::workspace::Version;
 pub(super) const RULES: &[Rule] = &[Rule {
     code: Code::ENTRIES_LOST,
     severity: Severity::Warning,
-    explanation: "Something that an earlier version held is lost: entries or the whole file are gone, another plan has taken a list's ids, a text was cut short, or nearly all finished work is open again. An entry that was renumbered or moved is not lost. The fix puts back what is lost and keeps what is new. If the change is meant, commit it or run `stateward accept`.",
+    explanation: "Something that an earlier version held is lost: entries or the whole file are gone, the file was emptied, another plan has taken a list's ids, a text was cut short, or nearly all finished work is open again. An entry that was renumbered or moved is not lost. The fix puts back what is lost and keeps what is new. If the change is meant, commit it or run `stateward accept`.",
     kind: "agentful-decisions",
     bad: Changed {
         from: r#"{"decisions": [{"id": "decision-001"}]}"#,
@@ -78,6 +78,15 @@ pub fn of_gone_file(version: &Version, losses: &[Lost]) -> Finding {
     };
     let message = format!("The file is gone; it is in {}{}", version.origin, entries.unwrap_or_default());
     Finding::new(Code::ENTRIES_LOST, severity(losses), Span::default(), message)
+}
+
+/// The one finding for a file that is blank, where no entry shows what it held.
+pub fn of_emptied_file(version: &Version) -> Finding {
+    let (message, version) = (format!("The file is empty; its text is in {}", version.origin), version.clone());
+    Finding::new(Code::ENTRIES_LOST, Severity::Warning, Span::default(), message).fixed_by(move |_| {
+        let title = format!("Restore this file from {}", version.origin);
+        Some(Fix::new(Action::Restore, Safety::Unsafe, title, Change::replace(version.document.text().clone())))
+    })
 }
 
 fn severity(losses: &[Lost]) -> Severity {

@@ -58,7 +58,7 @@ fn by_entry(subject: &Subject, versions: &[Vec<u8>; 3]) -> Result<(Vec<u8>, Vec<
     }
     let text = |file, name: &str| File::document(file).ok_or_else(|| format!("{name} is not valid text"));
     let documents = Three {
-        base: Some(text(&base, "the common ancestor")?).filter(|base| !base.text().chars().all(char::is_whitespace)),
+        base: Some(text(&base, "the common ancestor")?).filter(|base| !base.is_blank()),
         ours: text(&ours, "our side")?,
         theirs: text(&theirs, "their side")?,
     };

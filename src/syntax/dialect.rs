@@ -26,6 +26,11 @@ pub trait Dialect: Sync {
         false
     }
 
+    /// Whether a blank file is how a list without entries is written.
+    fn writes_empty_list_as_blank(&self) -> bool {
+        false
+    }
+
     /// Reads any text. `earlier` may save work, and must not change the result.
     fn read(&self, text: &Rope, earlier: Option<Earlier>) -> Tree;
 

@@ -86,6 +86,11 @@ impl Document {
         self.tree.root.as_ref().map(|(start, node)| Place::root(node, *start))
     }
 
+    /// Whether it holds nothing but white space and a byte order mark.
+    pub fn is_blank(&self) -> bool {
+        self.text().chars().all(|c| c.is_whitespace() || c == '\u{feff}')
+    }
+
     /// Every syntax fault, in text order.
     pub fn faults(&self) -> &[Fault] {
         &self.tree.faults

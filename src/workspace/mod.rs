@@ -8,7 +8,7 @@ mod paths;
 pub use baseline::{Baseline, Counted};
 pub use collection::Collection;
 pub use memory::Memory;
-pub use paths::{IGNORES_CASE, fold_case, is_backup, normalize, relative_text};
+pub use paths::{IGNORES_CASE, fold_case, is_own_backup, normalize, relative_text};
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

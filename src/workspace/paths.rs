@@ -30,10 +30,9 @@ pub fn relative_text(path: &Path, folder: &Path) -> Option<String> {
     Some(if cfg!(windows) { relative.replace('\\', "/") } else { relative.into() })
 }
 
-/// Whether a path with forward slashes is one of our backups, which no rule counts as a change.
-pub fn is_backup(path: &str) -> bool {
+/// Whether a path with forward slashes is a backup that we put beside a file.
+pub fn is_own_backup(path: &str) -> bool {
     let numbered =
         |(_, suffix): (&str, &str)| !suffix.is_empty() && suffix.chars().all(|c| c.is_ascii_digit() || c == '-');
     path.rsplit_once(".backup-").is_some_and(numbered)
-        || fast_glob::glob_match("**/.framework-{blueprints,dev}/backups/*", path)
 }

@@ -8,12 +8,13 @@ use super::scope::{Limits, Scope, tidy};
 use super::{ACTIVE_TASK, RESULTS, TASKS, is_active_task_file, texts};
 use crate::edit;
 use crate::finding::{Code, Finding, Fix, Safety, Severity, Site};
+use crate::formats::is_backup;
 use crate::rules::Example::{InRepository, With};
 use crate::rules::{Check, Example, Rule};
 use crate::syntax::NewEntry;
 use crate::syntax::{Document, JSON, Place};
 use crate::text::{Span, count, join_some, quoted};
-use crate::workspace::{File, is_backup, relative_text};
+use crate::workspace::{File, relative_text};
 
 const TASK_MISMATCH: Code = Code::fixed("task-mismatch");
 const OUT_OF_SCOPE: Code = Code::fixed("out-of-scope");

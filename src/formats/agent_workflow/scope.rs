@@ -5,8 +5,8 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use crate::formats::is_backup;
 use crate::syntax::Place;
-use crate::workspace::is_backup;
 
 /// A path as git would write it.
 pub(super) fn tidy(path: &str) -> Cow<'_, str> {

@@ -112,6 +112,7 @@ fn is_successor(old: &Subject, new: &Subject, disk: &Disk) -> bool {
     };
     let is_unchanged = |before: &Document| before.text() == now.text();
     // The loss of entries shows nothing if emptying the file would show none either.
-    let has_entries = || !ledger::losses(old, &File::from(Document::read(dialect, "")), &earlier, disk).is_empty();
+    let emptied = File::from(Document::read(dialect, ""));
+    let has_entries = || ledger::losses(old, &emptied, &earlier, disk).iter().any(|loss| !loss.key.is_empty());
     is_unchanged(&last.version.document) || has_entries() && ledger::losses(old, &file, &earlier, disk).is_empty()
 }

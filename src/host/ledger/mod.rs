@@ -41,9 +41,9 @@ fn keys(losses: Vec<Loss>) -> BTreeSet<String> {
     losses.into_iter().map(|loss| loss.key).collect()
 }
 
-/// With a file that is gone, also the key of the file itself, which counts where a version has no entries.
+/// With a file that is gone or blank, also the key of the file itself, which counts where a version has no entries.
 fn keys_with_file(losses: Vec<Loss>, now: &File) -> BTreeSet<String> {
-    keys(losses).into_iter().chain(matches!(now, File::Missing).then(String::new)).collect()
+    keys(losses).into_iter().chain(is_nothing(now).then(String::new)).collect()
 }
 
 /// Whether a version is worth going back to: it parses, and is not empty.
@@ -54,8 +54,7 @@ pub fn is_good(document: &Document) -> bool {
 
 /// Whether a file is gone or blank.
 pub fn is_nothing(file: &File) -> bool {
-    matches!(file, File::Missing)
-        || file.document().is_some_and(|document| document.text().chars().all(char::is_whitespace))
+    matches!(file, File::Missing) || file.document().is_some_and(Document::is_blank)
 }
 
 /// One file's part of the store.

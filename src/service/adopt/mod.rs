@@ -88,8 +88,7 @@ pub fn plan(paths: &[PathBuf], options: &Options, disk: &Disk) -> Result<Plan, A
         let file = Candidate::read(path, options.syntax, neighbours[&surroundings(path)] > 1, disk);
         let file = file.ok_or_else(|| refusal("is not UTF-8 text"))?;
         // Such a file would be an error from now on, whatever is done to it.
-        let is_data = file.document.root().is_some_and(Place::is_container)
-            || file.document.text().chars().all(char::is_whitespace);
+        let is_data = file.document.root().is_some_and(Place::is_container) || file.document.is_blank();
         let is_guessed = options.syntax.is_none()
             && file.document.dialect().name() == "json"
             && path.extension().is_none_or(|end| end != "json");

@@ -28,6 +28,10 @@ impl Dialect for JsonLines {
         &["jsonl", "ndjson"]
     }
 
+    fn writes_empty_list_as_blank(&self) -> bool {
+        true
+    }
+
     fn read(&self, text: &Rope, earlier: Option<Earlier>) -> Tree {
         reader::read(text, earlier)
     }

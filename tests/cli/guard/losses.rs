@@ -221,3 +221,44 @@ fn what_a_commit_left_out_is_still_guarded() {
     assert_names(&agent.gits(&["reset -q --hard"]), "unstaged");
     assert_eq!(agent.codes(), ["entries-lost"]);
 }
+
+#[test]
+fn an_emptied_file_is_lost_though_no_entry_shows_it() {
+    let files = [
+        (".planning/STATE.md", "# State\n\nPhase 2 is half done.\n"),
+        (".planning/phases/02-search/02-01-PLAN.md", "---\nwave: 1\n---\n\nBuild the index.\n"),
+        ("openspec/changes/search/tasks.md", "## 1. Index\n\n- [ ] 1.1 Build it\n"),
+    ];
+    for ((path, text), is_committed) in files.into_iter().flat_map(|file| [(file, true), (file, false)]) {
+        let project = Project::new();
+        project.write(path, text);
+        if is_committed {
+            project.commit();
+        }
+        let agent = Agent::start(project);
+        let told = agent.step(|| agent.write(path, "\n"));
+        assert!(told.contains("entries-lost") && told.contains("is empty"), "{path}: {told}");
+        assert_eq!(agent.step(|| ()), "");
+        assert_eq!(agent.step(|| agent.obeys(&told)), "");
+        assert_eq!(agent.read(path), text);
+
+        agent.step(|| agent.write(path, ""));
+        assert_eq!(agent.codes(), ["entries-lost"]);
+        agent.cli("fix --unsafe").exits(0);
+        assert_eq!(agent.read(path), text);
+
+        agent.step(|| agent.write(path, ""));
+        agent.cli("accept").exits(0);
+        assert_eq!(agent.codes(), NONE);
+    }
+}
+
+#[test]
+fn a_file_that_was_always_blank_or_a_drained_queue_has_lost_nothing() {
+    let project = Project::new();
+    project.write("stateward.toml", "[[format]]\nkind = \"queue\"\nfiles = [\"queue.jsonl\"]\n");
+    project.write("queue.jsonl", "{\"job\": 1}\n").write(".planning/STATE.md", "\n").commit();
+    let agent = Agent::start(project);
+    assert_eq!(agent.step(|| agent.write("queue.jsonl", "").write(".planning/STATE.md", "")), "");
+    assert_eq!(agent.codes(), NONE);
+}
