@@ -56,7 +56,6 @@ export function testAgreement(codeServer: () => CodeServer): void {
     const vscode = await VsCode.open(codeServer(), context, project, TASKS, settings);
 
     await becomes(() => vscode.problemCount(), 1);
-    await vscode.save();
-    await becomes(() => project.read(TASKS), tasksWithFirstId(1));
+    await vscode.saveUntil(() => project.read(TASKS), tasksWithFirstId(1));
   });
 }

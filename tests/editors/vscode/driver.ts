@@ -167,6 +167,16 @@ export class VsCode implements Editor {
     await this.page.keyboard.press("Control+s");
   }
 
+  /** Saves again if need be, since a window that is still starting may ask for a save's fixes and then drop them. */
+  async saveUntil(read: () => string, expected: string): Promise<void> {
+    await eventually(async () => {
+      await this.save();
+      await eventually(() => {
+        assert.equal(read(), expected);
+      }, ATTEMPT_MS);
+    });
+  }
+
   async focusEditor(): Promise<void> {
     await this.page.locator(".editor-instance").getByRole("textbox").first().focus();
   }

@@ -80,8 +80,7 @@ export function testFeatures(codeServer: () => CodeServer): void {
 
     await becomes(async () => (await vscode.problems("json")).count(), 1);
     await becomes(() => vscode.problemCount(), 1);
-    await vscode.save();
-    await becomes(() => project.read(STATE), SOUND_STATE);
+    await vscode.saveUntil(() => project.read(STATE), SOUND_STATE);
   });
 
   test("VS Code initializes a workflow in an empty folder", async (context) => {
