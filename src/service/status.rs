@@ -29,7 +29,7 @@ pub struct WorkflowStatus {
 
 pub struct KindStatus {
     pub kind: String,
-    /// For a kind whose files are the entries.
+    /// For a kind whose files are the entries, or whose workflow counts in its own way.
     pub work: Option<Work>,
     pub files: Vec<FileStatus>,
 }
@@ -72,11 +72,14 @@ fn kind_status(subjects: &[&Subject], disk: &Disk) -> Option<KindStatus> {
         let declaration = Some(format.entries()).filter(|declaration| declaration.is_file_per_entry())?;
         work_in(&Index::across(declaration, sound.iter().map(|check| (check.path, check.document))))
     };
-    Some(KindStatus {
-        kind: format.kind().into(),
-        work: format.behaviour().work(&sound).or_else(across),
-        files: files.iter().map(|(subject, file)| file_status(subject, file, disk)).collect(),
-    })
+    let work = format.behaviour().work(&sound).or_else(across);
+    // The workflow's own count stands alone: a second one, of a file's entries, could differ from it.
+    let of_file = |(subject, file): &(&Subject, File)| {
+        let status = file_status(subject, file, disk);
+        FileStatus { work: status.work.filter(|_| work.is_none()), ..status }
+    };
+    let files = files.iter().map(of_file).collect();
+    Some(KindStatus { kind: format.kind().into(), work, files })
 }
 
 fn sound<'a>(subject: &'a Subject, file: &'a File, workspace: &'a dyn Workspace) -> Option<Check<'a>> {

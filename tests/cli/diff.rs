@@ -108,5 +108,5 @@ fn what_cannot_be_compared_is_said() {
     project.write(PRD, "{\"userStories\": [").cli("diff").exits(0).says("the later version does not parse (line 1)");
     project.remove(PRD).cli("diff ralph/prd.json").exits(0).says("deleted file, 3 removed");
     project.cli("diff nowhere").exits(2).complains("nowhere is no revision");
-    Project::new().cli("diff").exits(2).complains("no git repository");
+    Project::new().cli("diff").exits(2).complains("no git repository; name a kept version");
 }

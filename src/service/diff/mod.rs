@@ -46,10 +46,19 @@ enum Status {
 
 #[derive(Debug, thiserror::Error)]
 pub enum DiffError {
-    #[error("the versions cannot be read: {0}")]
+    #[error("the versions cannot be read: {0}{hint}", hint = without_git(.0))]
     Git(#[from] GitError),
     #[error("none of these files has the kept version {}", quoted(.0))]
     NotKept(String),
+}
+
+fn without_git(error: &GitError) -> &'static str {
+    match error {
+        GitError::NoRepository | GitError::NotInstalled => {
+            "; name a kept version, which `stateward restore FILE` lists"
+        }
+        _ => "",
+    }
 }
 
 /// A file as one version has it.

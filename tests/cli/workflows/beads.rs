@@ -115,4 +115,6 @@ fn status_lists_what_is_ready_by_priority() {
         &project_with(&[(ISSUES, &lines.concat())]),
         &["1 of 4 issues closed", "Next: shop-c Build c; shop-b Build b\n"],
     );
+    let faulty = project_with(&[(ISSUES, &(lines.concat() + &lines[1]))]).cli("status").stdout;
+    assert!(faulty.contains("issues.jsonl: 1 error\n") && faulty.matches("Next").count() == 1, "{faulty}");
 }
