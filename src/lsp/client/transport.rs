@@ -59,10 +59,37 @@ fn read_frame(input: &mut impl BufRead) -> io::Result<Result<Value, String>> {
     } else {
         let mut body = Vec::with_capacity(length as usize);
         frame.read_to_end(&mut body)?;
+        shorten_long_strings(&mut body, MAX_BYTES);
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(&body);
         serde_json::from_str(&without_lone_surrogates(&text)).map_err(|error| format!("it is not JSON ({error})"))
     };
     if frame.limit() > 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(json) }
+}
+
+/// Puts filler, one byte longer than `most`, in the place of each string that is longer still. Such a text is refused
+/// by its size alone, and decoding it would take three times its memory.
+fn shorten_long_strings(json: &mut Vec<u8>, most: usize) {
+    let mut at = 0;
+    while json.len().saturating_sub(at) > most
+        && let Some(quote) = json[at..].iter().position(|&byte| byte == b'"')
+    {
+        let start = at + quote + 1;
+        // An escape stands for one byte at least.
+        let (mut end, mut least_length) = (start, 0);
+        while let Some(&byte) = json.get(end).filter(|&&byte| byte != b'"') {
+            end += match (byte, json.get(end + 1)) {
+                (b'\\', Some(b'u')) => 6,
+                (b'\\', _) => 2,
+                _ => 1,
+            };
+            least_length += 1;
+        }
+        if least_length > most && end < json.len() {
+            json[start..=start + most].fill(b'x');
+            end -= json.drain(start + most + 1..end).len();
+        }
+        at = end + 1;
+    }
 }
 
 /// An editor's buffer can hold half of a pair, which no Rust string can. U+FFFD is as wide in UTF-16.
@@ -130,6 +157,19 @@ mod tests {
     fn only_lone_surrogates_are_replaced() {
         let json = without_lone_surrogates(r#""\ud83d \ud83d\udc22 \udc22 \\ud83d \u00e9""#);
         assert_eq!(serde_json::from_str::<String>(&json).unwrap(), "\u{fffd} 🐢 \u{fffd} \\ud83d é");
+    }
+
+    #[test]
+    fn only_strings_past_the_limit_are_shortened() {
+        let shortened = |json: &str| {
+            let mut bytes = json.into();
+            shorten_long_strings(&mut bytes, 4);
+            String::from_utf8(bytes).unwrap()
+        };
+        assert_eq!(shortened(r#"["a\"b\\cdé", 1234567, "abcde", "end"]"#), r#"["xxxxx", 1234567, "xxxxx", "end"]"#);
+        for whole in [r#"["\u0041\n\"\\", "abcd", ""]"#, r#"["never closed"#, r#"["cut off\u0"#] {
+            assert_eq!(shortened(whole), whole);
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use ropey::Rope;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
 use crate::lsp::client::Positions;
-use crate::syntax::{Dialect, Document};
+use crate::syntax::{Dialect, Document, MAX_BYTES};
 use crate::text::{Changes, Span, TextEdit, Unit};
 
 /// After this many edits without a parse, noting one more costs more than a fresh parse saves.
@@ -20,8 +20,10 @@ pub struct Buffer {
     /// Unlike `version`, never the same for two texts, even after a reopening.
     pub serial: u64,
     pub is_edited: bool,
-    /// As the editor has it.
+    /// As the editor has it, unless `is_filler`.
     pub text: Rope,
+    /// A text past the size limit arrives as filler. Edits cannot be placed in it, so it stays until a whole text comes.
+    is_filler: bool,
     start: Mutex<Start>,
     /// Of the text without its byte order mark, in the dialect that was first asked for.
     parsed: OnceLock<Document>,
@@ -43,7 +45,8 @@ enum Start {
 impl Buffer {
     pub(super) fn open(uri: Url, version: i32, serial: u64, text: &str) -> Self {
         let (start, parsed) = (Mutex::new(Start::Nothing), OnceLock::new());
-        Self { uri, version, serial, is_edited: false, text: text.into(), start, parsed }
+        let is_filler = text.len() > MAX_BYTES;
+        Self { uri, version, serial, is_edited: false, text: text.into(), is_filler, start, parsed }
     }
 
     fn start(&self) -> MutexGuard<'_, Start> {
@@ -57,12 +60,16 @@ impl Buffer {
         events: Vec<TextDocumentContentChangeEvent>,
         unit: Unit,
     ) -> Self {
-        let mut text = self.text.clone();
+        let (mut text, mut is_filler) = (self.text.clone(), self.is_filler);
         let mut start = match self.start().clone() {
             Start::Taken => Start::Earlier { buffer: self.clone(), changes: Changes::default(), edits: 0 },
             unparsed => unparsed,
         };
         for event in events {
+            if is_filler && event.range.is_some() {
+                continue;
+            }
+            is_filler = event.text.len() > MAX_BYTES;
             let Some(range) = event.range else {
                 (text, start) = (event.text.into(), Start::Nothing);
                 continue;
@@ -80,7 +87,7 @@ impl Buffer {
             }
         }
         let (uri, start) = (self.uri.clone(), Mutex::new(start));
-        Self { uri, version, serial, is_edited: true, text, start, parsed: OnceLock::new() }
+        Self { uri, version, serial, is_edited: true, text, is_filler, start, parsed: OnceLock::new() }
     }
 
     /// The tree of the text after any byte order mark, as that of a file on disk is.
@@ -111,5 +118,23 @@ impl Buffer {
     /// The mark at the start of the text. Most editors hide it from us.
     pub fn byte_order_mark(&self) -> Option<Span> {
         (self.text.get_char(0) == Some(BYTE_ORDER_MARK)).then(|| Span::new(0, BYTE_ORDER_MARK.len_utf8()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tower_lsp::lsp_types::{Position, Range};
+
+    use super::*;
+
+    #[test]
+    fn filler_takes_no_edit_but_a_whole_text() {
+        let uri = Url::parse("file:///tasks.json").unwrap();
+        let filler = Arc::new(Buffer { is_filler: true, ..Buffer::open(uri, 1, 1, "xxxxx") });
+        let event = |range, text: &str| TextDocumentContentChangeEvent { range, range_length: None, text: text.into() };
+        let first_two = Some(Range::new(Position::new(0, 0), Position::new(0, 2)));
+        let edited = |events| filler.edited(2, 2, events, Unit::Utf16).text;
+        assert_eq!(edited(vec![event(first_two, "")]), "xxxxx");
+        assert_eq!(edited(vec![event(None, "[1]"), event(first_two, "[2")]), "[2]");
     }
 }
