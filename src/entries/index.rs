@@ -75,6 +75,11 @@ impl<'a> Index<'a> {
         Lists::of(declaration, document).is_partial
     }
 
+    /// True if an entry of `kind` certainly has an id. False means that only an index can tell.
+    pub fn starts_with_id(declaration: &Declaration, kind: &Kind, document: &Document) -> bool {
+        Lists::of(declaration, document).starts_with_id(kind.family.number)
+    }
+
     /// Whether `document` has any list for entries, even an empty one.
     pub fn finds_a_list(declaration: &Declaration, document: &Document) -> bool {
         !Lists::of(declaration, document).groups.is_empty()

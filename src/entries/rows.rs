@@ -116,6 +116,14 @@ impl Lists {
     pub fn count(&self) -> usize {
         self.groups.iter().map(|group| group.chunk.count).sum()
     }
+
+    /// Whether the first entry of a list of this kind has an id. Only first entries are looked into.
+    pub fn starts_with_id(&self, kind: usize) -> bool {
+        self.groups.iter().any(|group| {
+            let has_id = |row: &Row| group.kind == kind && row.key.is_some() || row.lists.starts_with_id(kind);
+            group.chunk.first_row().is_some_and(has_id)
+        })
+    }
 }
 
 impl Reference {
@@ -232,5 +240,9 @@ impl Chunk {
     pub fn each_row<'a>(&'a self, first: u32, visit: &mut impl FnMut(u32, &'a Row)) {
         self.rows.iter().for_each(|row| visit(first + row.position, row));
         self.inner.iter().for_each(|(offset, chunk)| chunk.each_row(first + offset, visit));
+    }
+
+    fn first_row(&self) -> Option<&Row> {
+        self.rows.first().or_else(|| self.inner.iter().find_map(|(_, chunk)| chunk.first_row()))
     }
 }

@@ -85,6 +85,9 @@ fn misses_all(declaration: &Declaration, document: &Document, root: Place) -> Op
 /// A finding if a kind has several entries, and none of them has a field that it names as the id.
 fn misses_ids(declaration: &Declaration, kind: &Kind, document: &Document) -> Option<Finding> {
     let field = kind.id.first().filter(|_| kind.severity.duplicate_id != Level::Off)?;
+    if Index::starts_with_id(declaration, kind, document) {
+        return None;
+    }
     let index = Index::of(declaration, document);
     let entries = || index.entries().filter(|entry| entry.noun() == kind.noun);
     let is_unnamed = entries().nth(1).is_some() && entries().all(|entry| entry.id().is_none());

@@ -153,3 +153,14 @@ fn the_kind_works_with_as_and_schema() {
     project.run_with_input(&["check", "--as", "plan", "-"], "[]").exits(1).says("wrong-type");
     assert_eq!(project.cli("schema plan").json(), json!({"type": "object"}));
 }
+
+#[test]
+fn an_id_field_is_unmatched_only_if_no_entry_has_it() {
+    let project = Project::new();
+    let format = "kind = 'log'\nfiles = ['log.jsonl']\nentries = [{ noun = 'job', at = '$[*]', id = 'id' }]\n";
+    project.write("stateward.toml", format!("[[format]]\n{format}"));
+    for (first, second, is_unmatched) in [("name", "name", true), ("id", "name", false), ("name", "id", false)] {
+        project.write("log.jsonl", format!("{{\"{first}\": \"a\"}}\n{{\"{second}\": \"b\"}}\n"));
+        assert_eq!(project.codes().iter().any(|code| code == "unmatched-query"), is_unmatched, "{first}, {second}");
+    }
+}
