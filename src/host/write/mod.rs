@@ -48,6 +48,14 @@ pub enum Backup {
     Always,
 }
 
+/// What is done with a file while it is replaced.
+#[derive(Clone, Copy, PartialEq)]
+enum Old {
+    /// So that what is written to it in the last moment can still be read.
+    HeldOpen,
+    Closed,
+}
+
 /// Where the old bytes are.
 #[derive(Debug, Default)]
 pub struct Saved {
@@ -219,26 +227,31 @@ impl Target {
 
     /// `last_moment` runs between the last look at the file and the rename, where tests put a racing writer.
     fn replace(&self, real: &Path, bytes: &[u8], last_moment: impl Fn()) -> Result<(), WriteError> {
-        retrying(
-            |error| if let WriteError::Io(cause) = error { Some(cause) } else { None },
-            || self.replace_once(real, bytes, &last_moment),
-        )
+        let replace = || match self.replace_once(real, bytes, Old::HeldOpen, &last_moment) {
+            // On FAT and on many shares, Windows replaces no open file, even one that only we hold.
+            Err(WriteError::Io(error)) if cfg!(windows) && error.kind() == ErrorKind::PermissionDenied => {
+                self.replace_once(real, bytes, Old::Closed, &last_moment)
+            }
+            outcome => outcome,
+        };
+        retrying(|error| if let WriteError::Io(cause) = error { Some(cause) } else { None }, replace)
     }
 
-    fn replace_once(&self, real: &Path, bytes: &[u8], last_moment: impl Fn()) -> Result<(), WriteError> {
+    fn replace_once(&self, real: &Path, bytes: &[u8], old: Old, last_moment: impl Fn()) -> Result<(), WriteError> {
         let mut new = AtomicWriteFile::open(real)?;
         new.write_all(bytes)?;
         // The slow part is done before the last look, to keep the gap after it short.
         new.sync_all()?;
-        let mut old = fs::File::open(real).map_err(|_| WriteError::Changed)?;
+        let held = (old == Old::HeldOpen).then(|| fs::File::open(real)).transpose().map_err(|_| WriteError::Changed)?;
         if read::bytes(real)?.as_deref() != self.bytes() {
             return Err(WriteError::Changed);
         }
         last_moment();
         new.commit()?;
         // A writer that slipped into the gap wrote to the file we still hold open.
+        let Some(mut held) = held else { return Ok(()) };
         let mut replaced = Vec::new();
-        old.read_to_end(&mut replaced)?;
+        held.read_to_end(&mut replaced)?;
         if Some(&replaced[..]) != self.bytes() {
             return Err(WriteError::Overlapped(backup::beside(&self.path, &replaced, now())?));
         }
