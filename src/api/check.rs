@@ -10,7 +10,7 @@ use crate::finding::{self, Action, Safety, Severity};
 use crate::host::Disk;
 use crate::service::check::{Checked, Files};
 use crate::text::Position;
-use crate::workspace::{File, Memory, normalize};
+use crate::workspace::{File, Memory, normalize, relative_text};
 
 /// Why a check could not run.
 #[derive(Debug, thiserror::Error)]
@@ -167,7 +167,11 @@ pub fn check_project(folder: impl AsRef<Path>) -> Result<Vec<FileReport>, Error>
             problem.finding.message
         )));
     }
-    let name = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
+    let name = |path: &Path| match relative_text(path, &root) {
+        // With forward slashes, so that a report's JSON is the command line's.
+        Some(text) if cfg!(windows) => text.into(),
+        _ => path.strip_prefix(&root).unwrap_or(path).to_owned(),
+    };
     let report = |subject: &Subject| {
         let checked = Checked::on_disk(subject, &disk);
         FileReport { path: name(&subject.path), findings: Finding::all_of(&checked, &name), kind: checked.kind }

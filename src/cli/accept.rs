@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::report::refuse_mistakes;
 use super::terminal::{absolute, complain, say, shown};
 use super::{Outcome, Usage};
-use crate::host::{Disk, discover, spelt_as_on_disk};
+use crate::host::{Disk, discover};
 use crate::service::accept::accept;
 use crate::text::{join_some, quoted};
 use crate::workspace::Workspace;
@@ -20,7 +20,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (disk, mut subjects) = (Disk::default(), BTreeMap::new());
-    for path in arguments.paths.iter().map(|path| spelt_as_on_disk(&absolute(path))) {
+    for path in arguments.paths.iter().map(|path| absolute(path)) {
         if let Some(subject) = disk.identify(&path) {
             subjects.insert(path, subject);
             continue;

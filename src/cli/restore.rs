@@ -8,7 +8,7 @@ use super::selection::format_named;
 use super::terminal::{absolute, complain, say, say_json, shown};
 use super::{Outcome, Usage};
 use crate::config::Subject;
-use crate::host::{Disk, spelt_as_on_disk};
+use crate::host::Disk;
 use crate::service::restore::{self, Listed, RestoreError, Restored, Whereabouts};
 use crate::syntax::Document;
 use crate::text::{count, join_some, printable, quoted};
@@ -34,7 +34,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (disk, path, here) = (Disk::default(), spelt_as_on_disk(&absolute(&arguments.file)), absolute(Path::new(".")));
+    let (disk, path, here) = (Disk::default(), absolute(&arguments.file), absolute(Path::new(".")));
     let config = disk.config(&path.with_file_name(""));
     let subject = match &arguments.kind {
         Some(kind) => Some(config.treat_as(&format_named(&config, kind)?, &path)),

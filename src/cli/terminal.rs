@@ -1,13 +1,15 @@
 //! Writing to the terminal, and naming files there. Colour follows the terminal and `NO_COLOR`.
 
+use std::cell::RefCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use similar::TextDiff;
 
+use crate::host::Spellings;
 use crate::text::printable;
-use crate::workspace::{normalize, relative_text};
+use crate::workspace::relative_text;
 
 /// Writes a line to standard output. A reader that has gone away, as `head` does, is no failure.
 pub fn say(text: &str) {
@@ -53,8 +55,11 @@ pub fn complain(text: &str) {
     drop(writeln!(std::io::stderr().lock(), "{text}"));
 }
 
+/// A path that was typed, made absolute and spelt as on disk.
 pub fn absolute(path: &Path) -> PathBuf {
-    normalize(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
+    thread_local!(static SPELLINGS: RefCell<Spellings> = RefCell::default());
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    SPELLINGS.with_borrow_mut(|spellings| spellings.on_disk(&path))
 }
 
 /// The way from `start` to `path`, both absolute, with forward slashes.

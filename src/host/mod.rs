@@ -19,7 +19,7 @@ pub use discover::{Discovered, discover, discover_again, discover_usual};
 pub use disk::Disk;
 pub use git::{GitError, Position, Repository};
 pub use ledger::{Ledger, is_good, is_lost_unclaimed, is_nothing, loss_findings, losses};
-pub use paths::{real_path, spelt_as_on_disk};
+pub use paths::{Spellings, real_path};
 pub use read::bytes as read_bytes;
 pub use stamp::{Stamp, is_unchanged_since, version_on_disk, written_at};
 pub use store::{Kept, Lock, Source, Store, StoreError, VersionId, is_first_mention};

@@ -154,3 +154,15 @@ fn a_decision_that_was_logged_in_part_is_logged_again_whole() {
     project.write(log, &whole[..8]).cli("checkpoint").exits(0);
     assert_eq!(project.read(log), format!("{}\n{whole}", &whole[..8]));
 }
+
+#[cfg(any(windows, target_os = "macos"))]
+#[test]
+fn a_path_typed_in_another_case_is_the_file_on_disk() {
+    let project = Project::agentful();
+    project.write(DECISIONS, project.read(DECISIONS).replacen('}', ",}", 1));
+    for typed in [DECISIONS.to_uppercase(), project.root.to_str().unwrap().to_uppercase()] {
+        assert_eq!(each(&project.findings(&[&typed]).into(), "path"), [DECISIONS]);
+    }
+    project.run(&["fix", &DECISIONS.to_uppercase()]).exits(0);
+    assert_eq!(project.files_like(DECISIONS).len(), 1 + project.backups(DECISIONS).len());
+}

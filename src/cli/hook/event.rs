@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::edit::Replacement;
 use super::patch::Patch;
 use crate::cli::terminal::absolute;
-use crate::host::{Disk, spelt_as_on_disk};
+use crate::host::Disk;
 use crate::service::guard::Proposal;
 use crate::syntax::Place;
 use crate::workspace::{File, Workspace};
@@ -58,7 +58,7 @@ impl<'a> Event<'a> {
             _ => Agent::Claude,
         };
         let filled = |field: &str| root.text(field).filter(|text| !text.is_empty());
-        let folder = spelt_as_on_disk(&absolute(Path::new(filled("cwd").unwrap_or("."))));
+        let folder = absolute(Path::new(filled("cwd").unwrap_or(".")));
         Some(Self { name, kind, agent, session: filled("session_id"), folder, root })
     }
 
@@ -67,7 +67,7 @@ impl<'a> Event<'a> {
     }
 
     fn path(&self, typed: &str) -> PathBuf {
-        spelt_as_on_disk(&absolute(&self.folder.join(typed)))
+        absolute(&self.folder.join(typed))
     }
 
     fn patch(&self) -> Option<Patch<'a>> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tower_lsp::lsp_types::Url;
 
-use crate::host::spelt_as_on_disk;
+use crate::host::Spellings;
 
 /// Editors escape more than the `url` crate does, and some compare URIs as text.
 const ESCAPED: &AsciiSet =
@@ -19,7 +19,7 @@ pub fn path_of(uri: &Url) -> Option<PathBuf> {
     {
         uri.set_path(&path);
     }
-    Some(spelt_as_on_disk(&uri.to_file_path().ok()?))
+    Some(Spellings::default().on_disk(&uri.to_file_path().ok()?))
 }
 
 pub fn uri_of(path: &Path) -> Option<Url> {
@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn a_path_comes_back_from_its_uri() {
-        let path = spelt_as_on_disk(&std::env::temp_dir().join("café [1] 100%25 #a+b.json"));
+        let path = Spellings::default().on_disk(&std::env::temp_dir().join("café [1] 100%25 #a+b.json"));
         assert_eq!(path_of(&uri_of(&path).unwrap()), Some(path));
     }
 }

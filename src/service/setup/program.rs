@@ -85,7 +85,7 @@ impl Program {
 
     /// What makes hooks find this binary, if they would not.
     pub fn link_change(&self, home: &Path) -> Option<Change> {
-        let path = home.join(format!("{LINK}{EXE_SUFFIX}"));
+        let path: PathBuf = home.join(format!("{LINK}{EXE_SUFFIX}")).components().collect();
         let is_this_binary = if cfg!(unix) {
             dunce::canonicalize(&path).is_ok_and(|real| real == self.binary)
         } else {
