@@ -17,11 +17,16 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from notices import Library, notices
+
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parent
 CRATE = tomllib.loads((REPOSITORY / "Cargo.toml").read_text(encoding="utf-8"))["package"]
 VERSION: str = CRATE["version"]
-DOCUMENTS = [HERE / "README.md", REPOSITORY / "LICENSE"]
+# maturin takes licence files only from its own folder.
+WHEEL_FOLDER = HERE / "python"
+NOTICES = WHEEL_FOLDER / "third-party-notices.txt"
+DOCUMENTS = [HERE / "README.md", REPOSITORY / "LICENSE", NOTICES]
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,19 @@ def this_platform() -> Platform:
     return PLATFORMS.get(target) or sys.exit(f"{target} is not in packaging/platforms.json")
 
 
+def linked_libraries() -> list[Library]:
+    """The crates whose code is in this platform's program."""
+    tree = run("cargo", "tree", "--locked", "--edges", "normal,no-proc-macro", "--prefix", "none")
+    linked = {" ".join(line.split()[:2]) for line in tree.splitlines()} - {f"stateward v{VERSION}"}
+    metadata = run("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple")
+    crates = {f"{crate['name']} v{crate['version']}": crate for crate in json.loads(metadata)["packages"]}
+    return [
+        Library(name, crate["license"], crate["repository"] or "", Path(crate["manifest_path"]).parent)
+        for name, crate in sorted(crates.items())
+        if name in linked
+    ]
+
+
 def build_wheel(platform: Platform, scratch: Path, out: Path) -> Path:
     """Compiles the program into a wheel. Gives the program."""
     arguments = ["build", "--release", "--locked", "--out", str(scratch / "wheel")]
@@ -64,7 +82,8 @@ def build_wheel(platform: Platform, scratch: Path, out: Path) -> Path:
         # Linked statically, it asks for no C library at all. The flag is for the last step alone, so that
         # everything else is shared with `cargo build --release`.
         arguments += ["--compatibility", "manylinux2014", "--", "-C", "target-feature=+crt-static"]
-    run("maturin", *arguments, folder=HERE / "python")
+    shutil.copy(REPOSITORY / "LICENSE", WHEEL_FOLDER)
+    run("maturin", *arguments, folder=WHEEL_FOLDER)
     (wheel,) = (scratch / "wheel").iterdir()
     binary = scratch / platform.program
     with zipfile.ZipFile(wheel) as archive:
@@ -118,7 +137,8 @@ def build_extension(platform: Platform, binary: Path, out: Path) -> None:
     if not (folder / "node_modules").exists():
         run("npm", "ci", "--no-audit", "--no-fund", folder=folder)
     file = out / f"stateward-{VERSION}-{platform.name}.vsix"
-    run("npm", "run", "package", "--", binary, "--target", platform.name, "--out", file, folder=folder)
+    options: list[str | Path] = ["--target", platform.name, "--notices", NOTICES, "--out", file]
+    run("npm", "run", "package", "--", binary, *options, folder=folder)
 
 
 def write_checksums(out: Path) -> None:
@@ -134,6 +154,7 @@ def main() -> None:
     out = parser.parse_args().out.resolve()
     out.mkdir(parents=True, exist_ok=True)
     platform = this_platform()
+    NOTICES.write_bytes(notices(linked_libraries()).encode())
     with tempfile.TemporaryDirectory() as scratch:
         binary = build_wheel(platform, Path(scratch), out)
         build_npm(platform, binary, Path(scratch), out)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tomllib
 import zipfile
 from pathlib import Path
@@ -20,6 +21,15 @@ TRAILING_COMMA = SOUND.replace("\n]", ",\n]")
 def package(suffix: str) -> Path:
     (file,) = PACKAGES.glob(f"stateward-{VERSION}-*{suffix}")
     return file
+
+
+def notices_in(file: Path) -> str:
+    name = "third-party-notices.txt"
+    if file.suffix in {".whl", ".vsix"}:
+        with zipfile.ZipFile(file) as archive:
+            return "".join(archive.read(each).decode() for each in archive.namelist() if each.endswith(name))
+    with tarfile.open(file) as archive:
+        return "".join(archive.extractfile(each).read().decode() for each in archive if each.name.endswith(name))
 
 
 class Installed(Scratch):
@@ -121,6 +131,14 @@ class Installed(Scratch):
         with zipfile.ZipFile(package(".vsix")) as extension:
             self.assertEqual(json.loads(extension.read("extension/package.json"))["version"], VERSION)
             self.assertTrue(extension.read("extension/bin/stateward") == (self.home / "stateward").read_bytes())
+
+    def test_each_copy_of_the_program_has_the_notices(self) -> None:
+        for suffix in [".tgz", ".tar.gz", ".whl", ".vsix"]:
+            with self.subTest(suffix):
+                text = notices_in(package(suffix))
+                self.assertRegex(text, r"(?m)^ropey v[\d.]+: MIT")
+                self.assertRegex(text, r"== libmimalloc-sys v[\d.]+ ==\s+MIT License")
+                self.assertNotIn("proptest", text)
 
 
 class InUsersCi(Scratch):

@@ -1,4 +1,5 @@
 // Packages the extension with a server inside: npm run package -- [BINARY] [--out FILE] [--target PLATFORM]
+// With --notices FILE, the notices of the server's own libraries go beside it.
 
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -46,7 +47,7 @@ function fromCaller(given) {
 }
 
 const { values, positionals } = parseArgs({
-  options: { out: { type: "string" }, target: { type: "string" } },
+  options: { out: { type: "string" }, target: { type: "string" }, notices: { type: "string" } },
   allowPositionals: true,
 });
 const givenBinary = positionals[0] ?? process.env.STATEWARD_BINARY;
@@ -57,6 +58,7 @@ if (!fs.statSync(binary, { throwIfNoEntry: false })?.isFile()) {
 }
 
 includeServer(binary);
+if (values.notices) fs.copyFileSync(fromCaller(values.notices), path.join(extension, "bin", "third-party-notices.txt"));
 await bundle(extension);
 fs.copyFileSync(path.join(repository, "LICENSE"), path.join(extension, "LICENSE"));
 await createVSIX({
