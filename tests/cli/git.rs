@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::common::{DECISIONS, Project, RESULT, TASK, fixture, fixture_with};
+use crate::common::{DECISIONS, Project};
 use crate::support::NONE;
 
 const TASKS: &str = ".taskmaster/tasks/tasks.json";
@@ -96,6 +96,7 @@ fn the_stored_form_of_a_filtered_file_is_never_restored_or_compared() {
 #[cfg(unix)]
 #[test]
 fn a_filtered_file_that_was_only_touched_has_not_changed() {
+    use crate::common::{RESULT, TASK, fixture, fixture_with};
     let project = Project::with(TASK, &fixture("task-implement"));
     set_filter(&project, "*.bin");
     let commit = project.write("large.bin", "hello").commit();

@@ -7,6 +7,7 @@ use crate::support::{each, text};
 
 const STATE: &str = ".agentful/state.json";
 /// A colour change, a bell, a C1 control, a right-to-left override, and a workflow command on a line of its own.
+#[cfg(unix)]
 const UNRULY: &str = "a\u{1b}[31m\u{7}\u{9b}\u{202e}\r\n::error::b";
 
 fn sarif(project: &Project) -> Value {

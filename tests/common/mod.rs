@@ -139,7 +139,7 @@ impl Project {
 
     pub fn git(&self, arguments: &[&str]) -> String {
         let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"];
-        let output = self.program("git").args(identity).args(arguments).output().unwrap();
+        let output = self.program("git").args(identity).args(arguments).output().expect("this test needs git");
         assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().into()
     }

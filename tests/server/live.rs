@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::common::{DECISIONS, Project, RESULT, TASK, fixture, fixture_with, pretty};
 use crate::editor::Editor;
-use crate::{HISTORY, STATE, codes, expect, parsed, start};
+use crate::{HISTORY, STATE, expect, parsed, start};
 
 fn summary() -> Value {
     json!({"decisions": [{"id": "decision-003", "question": "What is left?"}]})
@@ -255,7 +255,7 @@ fn keystrokes_do_not_wait_for_git() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     editor.replace(DECISIONS, "decision-007", "decision-003");
-    assert_eq!(codes(&editor.diagnostics(DECISIONS)), ["duplicate-id"]);
+    assert_eq!(crate::codes(&editor.diagnostics(DECISIONS)), ["duplicate-id"]);
     tools.remove("stop");
-    editor.diagnostics_when(DECISIONS, |found| codes(found).contains(&"entries-lost"));
+    editor.diagnostics_when(DECISIONS, |found| crate::codes(found).contains(&"entries-lost"));
 }
