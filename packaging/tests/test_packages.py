@@ -133,9 +133,10 @@ class Installed(Scratch):
             self.assertTrue(extension.read("extension/bin/stateward") == (self.home / "stateward").read_bytes())
 
     def test_each_copy_of_the_program_has_the_notices(self) -> None:
-        for suffix in [".tgz", ".tar.gz", ".whl", ".vsix"]:
-            with self.subTest(suffix):
-                text = notices_in(package(suffix))
+        (npm,) = PACKAGES.glob(f"stateward-*-{VERSION}.tgz")
+        for file in [npm, *map(package, [".tar.gz", ".whl", ".vsix"])]:
+            with self.subTest(file.name):
+                text = notices_in(file)
                 self.assertRegex(text, r"(?m)^ropey v[\d.]+: MIT")
                 self.assertRegex(text, r"== libmimalloc-sys v[\d.]+ ==\s+MIT License")
                 self.assertNotIn("proptest", text)
